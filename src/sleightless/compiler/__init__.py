@@ -1,0 +1,1 @@
+"""Python source to one small typed IR, and its analyses."""

@@ -1,0 +1,1 @@
+"""Cards, piles, decisions and notation: what a procedure is written in."""

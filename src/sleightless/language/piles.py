@@ -1,0 +1,52 @@
+"""A pile of cards, and the standard deck."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Final
+
+from .cards import ACE, KING, NO_SUIT, Card
+from .errors import BadInput
+from .moves import Moves
+from .notation import read_cards
+from .primitives import check_size, only_cards
+
+
+class Pile(Moves):
+    """Cards in order, with the top card at `[0]`: `Pile("AS 2H")` or `Pile(cards)`.
+
+    A pile is a reference, like a list, and has a list's methods beside the moves of the card table.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, cards: str | Iterable[Card] = ()) -> None:
+        self._cards = only_cards(read_cards(cards) if isinstance(cards, str) else cards)
+        self._frozen = False
+
+    @classmethod
+    def numbered(cls, n: int) -> Pile:
+        """Cards with the ranks 1 to n and no suit."""
+        if n < 0:
+            raise BadInput(f"cannot number {n} cards: the number is negative")
+        check_size(n)
+        return Pile(Card(rank) for rank in range(1, n + 1))
+
+    def __str__(self) -> str:
+        if any(card.rank > KING for card in self):
+            return " ".join(str(card.rank if card.suit == NO_SUIT else card) for card in self)
+        return " ".join(map(str, self))
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __repr__(self) -> str:
+        return f"Pile({str(self)!r})"
+
+
+def frozen(cards: Iterable[Card]) -> Pile:
+    """A pile of these cards that cannot change, and so can be a key."""
+    return Pile._of(list(cards), frozen=True)
+
+
+STANDARD: Final = frozen(Card(rank, suit) for suit in range(4) for rank in range(ACE, KING + 1))
