@@ -1,0 +1,263 @@
+"""What a procedure can reach: the user's functions, the names they go by, and any foreign randomness."""
+
+from __future__ import annotations
+
+import dis
+import functools
+import os
+import random
+import sys
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from pathlib import Path
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MappingProxyType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+    SimpleNamespace,
+)
+from typing import Any, NamedTuple
+
+from ..compiler.source import codes_in
+from ..language.cards import Card
+from ..language.piles import Pile
+from ..language.procedures import Procedure
+from .faults import error_at
+from .steps import loop_starts
+from .twins import has_twin
+
+_PACKAGE = Path(__file__).parent.parent
+_STANDARD_LIBRARY = Path(random.__file__).parent
+PLAIN = frozenset({int, bool, float, str, bytes, range, type(None), Card, Pile})
+_RANDOM_MODULES = ("random.", "_random.", "secrets.", "numpy.random.")
+_RANDOM_NAMES = {"os": {"urandom", "getrandom"}, "numpy": {"random"}, "uuid": {"uuid4"}}
+_RANDOM_NAMES |= {"posix": _RANDOM_NAMES["os"], "nt": _RANDOM_NAMES["os"]}
+# With these, code can get at functions that it does not name.
+_DYNAMIC = {"eval", "exec", "getattr", "globals", "vars", "__import__", "import_module", "methodcaller"}
+
+
+@functools.cache
+def is_library(file: str) -> bool:
+    """Whether code from this file is Python's, a package's or the language's, and so takes no steps."""
+    if file.startswith("<"):
+        return file.startswith("<frozen")
+    path = Path(file)
+    if path.is_relative_to(_PACKAGE):
+        return path.relative_to(_PACKAGE).parts[0].removesuffix(".py") not in ("catalog", "design")
+    return path.is_relative_to(_STANDARD_LIBRARY) or not {"site-packages", "dist-packages"}.isdisjoint(
+        path.parts
+    )
+
+
+class _Route(NamedTuple):
+    """How a value is reached: from which line, and by what name, if code that has a twin names it."""
+
+    code: CodeType
+    line: int
+    name: str | None = None
+
+    def by(self, name: str | None) -> _Route:
+        return self._replace(name=self.name and name)
+
+
+class Reach:
+    """A walk from a procedure through globals, closures, defaults, attributes and containers.
+
+    A function that is always reached by name can be swapped for its twin wherever one of `names` is read.
+    The rest are `hidden`: in a list, behind a decorator or an operator, or without source. If one of those
+    has a loop, the run `needs_trace`.
+    """
+
+    def __init__(self, procedure: Procedure) -> None:
+        self.names: set[str] = set()
+        self.hidden: set[FunctionType] = set()
+        self.needs_trace = False
+        self._own_files: set[str] = set()
+        self._attributes: set[str] = set()
+        self._unused: dict[str, list[tuple[object, _Route]]] = defaultdict(list)
+        code = procedure._function.__code__
+        self._queue: deque[tuple[object, _Route]] = deque(
+            [(procedure, _Route(code, code.co_firstlineno, "."))]
+        )
+        seen: dict[object, object] = {}
+        while self._queue:
+            value, route = self._queue.popleft()
+            key = id(value), route.name, id(route.code) if isinstance(value, ModuleType) else None
+            if type(value) not in PLAIN and key not in seen:
+                seen[key] = value  # kept, so that its id is not used again
+                self._queue.extend(self._parts(value, route))
+
+    def is_users(self, code: CodeType) -> bool:
+        """Whether this is the user's code. A procedure's own file is, wherever it is installed."""
+        return not is_library(code.co_filename) or code.co_filename in self._own_files
+
+    def _parts(self, value: Any, route: _Route) -> Iterator[tuple[object, _Route]]:
+        if source := _randomness(value):
+            raise _refusal(source, route)
+        unnamed = route.by(None)
+        if isinstance(value, Procedure):
+            self._own_files.add(value._function.__code__.co_filename)
+            yield value._function, route
+            yield from ((item, route.by(name)) for name, item in value.parameters.items())
+        elif isinstance(value, FunctionType) and self.is_users(value.__code__):
+            yield from self._function(value, route)
+        elif isinstance(value, MethodType):
+            yield from ((value.__func__, route), (value.__self__, route))
+        elif isinstance(value, staticmethod | classmethod):
+            yield value.__func__, route
+        elif isinstance(value, ModuleType):
+            yield from self._module(value.__name__, vars(value), route)
+        elif isinstance(value, type):
+            for base in filter(self._is_users_class, value.__mro__):
+                yield from self._members(vars(base), route)
+        else:
+            yield from ((item, unnamed) for item in _contents(value) if type(item) not in PLAIN)
+            if isinstance(value, SimpleNamespace) or self._is_users_class(type(value)):
+                yield type(value), route
+                yield from self._members(fields_of(value), route)
+
+    def _function(self, function: FunctionType, route: _Route) -> Iterator[tuple[object, _Route]]:
+        code = function.__code__
+        if route.name and has_twin(function):
+            self.names.add(route.name)
+        else:
+            route = route.by(None)
+            self.hidden.add(function)
+            self.needs_trace |= any(map(loop_starts, codes_in(code)))
+        held = _held(function)
+        for inner in codes_in(code):
+            for opname, name, line in _names_in(inner):
+                here = _Route(inner, line, route.name and name)
+                if opname == "IMPORT_NAME":
+                    yield from self._import(name, here)
+                elif opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                    self.needs_trace |= name in _DYNAMIC
+                    yield function.__globals__.get(name), here
+                elif "LOAD_FAST" in opname or "DEREF" in opname:
+                    yield held.get(name), here
+                else:
+                    self.needs_trace |= name in _DYNAMIC
+                    self._attributes.add(name)
+                    yield from self._unused.pop(name, ())
+        yield from self._members(vars(function) | {"__wrapped__": None}, route.by(None))
+
+    def _import(self, name: str, route: _Route) -> Iterator[tuple[object, _Route]]:
+        if f"{name}.".startswith(_RANDOM_MODULES):
+            raise _refusal(name, route)
+        module = sys.modules.get(name)
+        if name.partition(".")[0] not in sys.stdlib_module_names:
+            self.needs_trace |= module is None or self._is_users_module(vars(module))
+        yield from self._module(name, vars(module) if module else {}, route.by(None))
+
+    def _module(self, name: str, members: dict[str, Any], route: _Route) -> Iterator[tuple[object, _Route]]:
+        if self._is_users_module(members):
+            yield from self._members({k: v for k, v in members.items() if not k.startswith("__")}, route)
+            return
+        for opname, used, line in _names_in(route.code):
+            if opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"):
+                if used in _RANDOM_NAMES.get(name, ()):
+                    raise _refusal(f"{name}.{used}", route._replace(line=line))
+                yield members.get(used), route.by(used)._replace(line=line)
+
+    def _members(self, members: Any, route: _Route) -> Iterator[tuple[object, _Route]]:
+        """The attributes that Python calls by itself, and those that some reached code names."""
+        for name, value in list(members.items()):
+            if name.startswith("__"):
+                if callable(value) or isinstance(value, classmethod):
+                    yield value, route.by(None)
+            elif name in self._attributes:
+                yield value, route.by(None if "__" in name else name)
+            else:
+                self._unused[name].append((value, route.by(None if "__" in name else name)))
+
+    def _is_users_module(self, members: dict[str, Any]) -> bool:
+        file = members.get("__file__")
+        if isinstance(file, str):
+            return not is_library(file) or file in self._own_files
+        return str(members.get("__name__")).partition(".")[0] not in sys.stdlib_module_names
+
+    def _is_users_class(self, kind: type) -> bool:
+        module = sys.modules.get(kind.__module__)
+        return module is None or self._is_users_module(vars(module))
+
+
+@functools.lru_cache(maxsize=1024)
+def _names_in(code: CodeType) -> list[tuple[str, str, int]]:
+    """Each name that the code reads or imports, with the operation and its line."""
+    return [
+        (op.opname, name, (op.positions and op.positions.lineno) or code.co_firstlineno)
+        for op in dis.get_instructions(code)
+        if ("LOAD_" in op.opname or "IMPORT_" in op.opname) and op.opcode not in dis.hasconst
+        for name in (op.argval if isinstance(op.argval, tuple) else [op.argval])
+        if isinstance(name, str)
+    ]
+
+
+def _held(function: FunctionType) -> dict[str, object]:
+    """The function's default values and closure, by name."""
+    code = function.__code__
+    held = dict(zip(reversed(code.co_varnames[: code.co_argcount]), reversed(function.__defaults__ or ())))
+    for name, cell in zip(code.co_freevars, function.__closure__ or ()):
+        try:
+            held[name] = cell.cell_contents
+        except ValueError:  # not assigned yet
+            continue
+    return held | (function.__kwdefaults__ or {})
+
+
+def _contents(value: Any) -> list[object]:
+    """What a container or wrapper of Python's own holds."""
+    if isinstance(value, dict | MappingProxyType):
+        return [*value.keys(), *value.values(), getattr(value, "default_factory", None)]
+    if isinstance(value, list | tuple | set | frozenset | deque):
+        return list(value)
+    if isinstance(value, functools.partial | functools.partialmethod):
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, property):
+        return [value.fget, value.fset, value.fdel]
+    if isinstance(value, functools.cached_property):
+        return [value.func]
+    fields = fields_of(value)
+    return [fields.get("__wrapped__"), fields.get("registry")] if "__wrapped__" in fields else []
+
+
+def fields_of(value: object) -> dict[str, object]:
+    """An object's own attributes, read without running any of its code."""
+    fields: dict[str, object] = {}
+    slots = [n for k in type(value).__mro__ for n, v in vars(k).items() if type(v) is MemberDescriptorType]
+    for name in ["__dict__", *(slot for slot in slots if not slot.startswith("__"))]:
+        try:
+            field = object.__getattribute__(value, name)
+        except AttributeError:
+            continue
+        fields |= field if name == "__dict__" else {name: field}
+    return fields
+
+
+def _randomness(value: object) -> str | None:
+    """The name of the source of randomness that this value is or belongs to, if any."""
+    if isinstance(value, BuiltinFunctionType | MethodType) and not isinstance(value.__self__, ModuleType):
+        value = value.__self__
+    if isinstance(value, ModuleType):
+        homes = [value.__name__]
+    elif callable(value) and not isinstance(value, type):
+        homes = [str(getattr(value, "__module__", None))]
+        if (name := getattr(value, "__name__", None)) in _RANDOM_NAMES.get(homes[0], ()):
+            return f"{os.__name__ if homes[0] == os.name else homes[0]}.{name}"
+    else:
+        homes = [kind.__module__ for kind in (value if isinstance(value, type) else type(value)).__mro__]
+    found = (m for home in homes for m in _RANDOM_MODULES if f"{home}.".startswith(m))
+    return next(found, "").strip("_.") or None
+
+
+def _refusal(source: str, route: _Route) -> Exception:
+    return error_at(
+        route.code.co_filename,
+        route.line,
+        f"no engine can see randomness from {source}: use chance(options) for a random event, "
+        "choose(options) for a spectator's choice, or pile.shuffle()",
+    )

@@ -1,0 +1,293 @@
+"""Following a run line by line, to show what happened to the piles.
+
+A trace function does the watching, so that piles need no hooks and no other engine pays for it.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import dis
+import functools
+import operator
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice, pairwise
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any, Final
+
+from ..language.cards import Card
+from ..language.moves import Moves
+from ..language.piles import Pile, frozen
+from ..language.primitives import Primitives
+from ..results.run import Decision, Read, Step
+from .faults import short_path, source_line
+from .reach import PLAIN, fields_of
+from .steps import Trace
+
+MAX_KEPT: Final = 10_000  # steps in a Run; with MAX_KEPT_CARDS this bounds its memory
+MAX_KEPT_CARDS: Final = 2_000_000
+MAX_READS: Final = 1024  # in one step
+MAX_PILES: Final = 1024  # in one variable
+
+_WORDS = {"__delitem__": "remove", "__setitem__": "replace", "__iadd__": "extend", "__imul__": "repeat"}
+_LOOKS = {"__getitem__", "top", "bottom", "at", "index", "position", "__contains__"}
+_NO_PILES = PLAIN - {Pile}
+_INSIDE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "<lambda>")
+
+
+def _methods() -> dict[int, str]:
+    """What a user can ask of a pile, by the id of its code."""
+    members = vars(Primitives) | vars(Moves)
+    functions = {name: getattr(member, "fget", member) for name, member in members.items()}
+    return {
+        id(function.__code__): name
+        for name, function in functions.items()
+        if isinstance(function, FunctionType) and (name[0] != "_" or name in _WORDS or name in _LOOKS)
+    }
+
+
+_METHODS = _methods()
+_ITERATORS = {id(Primitives.__iter__.__code__), id(Primitives.__reversed__.__code__)}
+
+
+@dataclasses.dataclass
+class _Walk:
+    """An iterator over a pile. Python's own runs unseen, so we ask it afterwards how far it has got."""
+
+    iterator: Any
+    pile: Pile
+    owner: FrameType
+    direction: int
+    next_index: int
+
+    def advance(self) -> tuple[range, bool]:
+        """The indices passed since last time, and whether the walk is over."""
+        state = self.iterator.__reduce__()
+        over = len(state) < 3
+        index = (len(self.pile) if self.direction > 0 else -1) if over else state[2]
+        passed, self.next_index = range(self.next_index, index, self.direction), index
+        return passed, over
+
+
+class Watcher:
+    """Turns trace events and the dealer's notes into steps."""
+
+    def __init__(self, is_users: Callable[[CodeType], bool], counting: Callable[..., Trace | None]) -> None:
+        self.last_place: tuple[str, int] | None = None
+        self._is_users, self._counting = is_users, counting
+        self._frames: list[FrameType] = []  # the user's functions under way, outermost first
+        self._in_move = False
+        self._walks: list[_Walk] = []
+        self._moves: dict[str, None] = {}
+        self._reads: dict[tuple[int, int], tuple[Pile, Card]] = {}
+        self._said: list[str] = []
+        self._decided: list[Decision] = []
+        self._names: dict[int, str] = {}
+        self._snapshots: dict[int, tuple[Pile, Pile]] = {}  # by id: a pile, and its cards when last seen
+        self._steps: list[Step] = []
+        self._kept_cards = 0
+        self._latest: Step | None = None  # the newest step, once no more are kept
+        self._omitted = 0
+
+    def said(self, text: str) -> None:
+        self._said.append(text)
+
+    def decided(self, decision: Decision) -> None:
+        self._decided.append(decision)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Look away while the dealer works, since `ask` is the user's code but no part of the run."""
+        trace = sys.gettrace()
+        sys.settrace(None)
+        try:
+            yield
+        finally:
+            sys.settrace(trace)
+
+    def finish(self) -> tuple[tuple[Step, ...], int]:
+        """The steps that were kept, and the number left out."""
+        self._end_line()
+        if not self._latest:
+            return tuple(self._steps), 0
+        before = self._steps[-1].piles
+        changed = tuple(name for name, pile in self._latest.piles.items() if before.get(name) is not pile)
+        return (*self._steps, dataclasses.replace(self._latest, changed=changed)), self._omitted - 1
+
+    def trace(self, frame: FrameType, _event: str, _arg: Any) -> Trace | None:
+        """Called for each new frame; returns the function that follows it."""
+        code = frame.f_code
+        if self._in_move:
+            return None
+        if id(code) in _METHODS or id(code) in _ITERATORS:
+            caller = frame.f_back
+            if caller is None or not self._is_users(caller.f_code):
+                return None
+            self._in_move, frame.f_trace_lines = True, False
+            return self._trace_move
+        if not self._is_users(code):
+            return None
+        if self._frames and (code.co_name in _INSIDE or not source_line(code.co_filename, frame.f_lineno)):
+            return self._counting(frame)  # part of the line that uses it
+        self._end_line()
+        self._frames.append(frame)
+        self.last_place = code.co_filename, frame.f_lineno
+        self._end_line("start" if len(self._frames) == 1 else "")
+        return self._counting(frame, "call", self._trace_lines)
+
+    def _trace_lines(self, frame: FrameType, event: str, _arg: Any) -> Trace:
+        if event == "line":
+            place = frame.f_code.co_filename, frame.f_lineno
+            if place != self.last_place or not _in_comprehension(frame):
+                self._end_line()
+                self.last_place = place
+        elif event == "return" and self._frames and self._frames[-1] is frame:
+            self._end_line()
+            self._frames.pop()
+            self._walks = [walk for walk in self._walks if walk.owner is not frame]
+            if self._frames:
+                self.last_place = self._frames[-1].f_code.co_filename, self._frames[-1].f_lineno
+        return self._trace_lines
+
+    def _trace_move(self, frame: FrameType, event: str, result: Any) -> Trace:
+        if event != "return":
+            return self._trace_move
+        self._in_move = False
+        code, values = frame.f_code, frame.f_locals
+        pile, name = values["self"], _METHODS.get(id(code), code.co_name)
+        if id(code) in _ITERATORS:
+            way = (1, 0) if name == "__iter__" else (-1, len(pile) - 1)
+            self._walks = [*self._walks[-63:], _Walk(result, pile, self._frames[-1], *way)]
+        elif name not in _LOOKS:
+            self._moves[_WORDS.get(name, name)] = None
+        elif (index := _index_read(name, pile, values, result)) is not None:
+            self._read(pile, index)
+        return self._trace_move
+
+    def _read(self, pile: Pile, index: int) -> None:
+        if len(self._reads) < MAX_READS and 0 <= index < len(pile):
+            self._reads[id(pile), index] = pile, pile._cards[index]
+
+    def _end_line(self, move: str = "") -> None:
+        """Make a step of what has happened since the last, if anything has."""
+        if not self._frames or not self.last_place:
+            return
+        for walk in list(self._walks):
+            passed, over = walk.advance()
+            for i in passed:
+                self._read(walk.pile, i)
+            if over:
+                self._walks = [other for other in self._walks if other is not walk]
+        named = self._named_piles()
+        snapshots = {id(pile): (pile, self._snapshot(pile)) for pile in named.values()}
+        changed = [n for n, p in named.items() if snapshots[id(p)][1] is not self._last_seen(p)]
+        names = {id(pile): name for name, pile in named.items()}
+        if changed or self._reads or self._said or self._decided:
+            self._add_step(
+                move, {name: snapshots[id(p)][1] for name, p in named.items()}, self._names | names
+            )
+        self._snapshots, self._names = snapshots, names
+        self._moves, self._reads, self._said, self._decided = {}, {}, [], []
+
+    def _add_step(self, move: str, piles: dict[str, Pile], names: dict[int, str]) -> None:
+        assert self.last_place
+        file, line = self.last_place
+        last = self._latest or (self._steps[-1] if self._steps else None)
+        before = last.piles if last else {}
+        changed = tuple(name for name, pile in piles.items() if before.get(name) is not pile)
+        reads = tuple(Read(card, names.get(at, ""), i + 1) for (at, i), (_, card) in self._reads.items())
+        words = [d.kind for d in self._decided if d.kind in ("choose", "chance")] + list(self._moves)
+        move = (
+            move
+            or ", ".join(dict.fromkeys(words))
+            or ("say" if self._said else "look" if reads else "new pile")
+        )
+        piles = before if not changed and len(piles) == len(before) else piles  # type: ignore[assignment]
+        said, decided = "\n".join(self._said), tuple(self._decided)
+        step = Step(
+            move, line, source_line(file, line), piles, reads, said, decided, changed, short_path(file)
+        )
+        self._kept_cards += 8 * (len(reads) + len(piles)) + sum(len(piles[name]) for name in changed)
+        if len(self._steps) < MAX_KEPT - 1 and (self._kept_cards <= MAX_KEPT_CARDS or not self._steps):
+            self._steps.append(step)
+        else:
+            self._latest = step
+            self._omitted += 1
+
+    def _last_seen(self, pile: Pile) -> Pile | None:
+        return self._snapshots[id(pile)][1] if id(pile) in self._snapshots else None
+
+    def _snapshot(self, pile: Pile) -> Pile:
+        """The pile as it lies, frozen: the very same object as last time, if nothing in it has changed."""
+        last = self._last_seen(pile)
+        # Cards are compared by identity, since `==` ignores which way they face.
+        if (
+            last is not None
+            and len(last._cards) == len(pile._cards)
+            and all(map(operator.is_, last._cards, pile._cards))
+        ):
+            return last
+        return frozen(pile._cards)
+
+    def _named_piles(self) -> dict[str, Pile]:
+        """Each pile once, by the name that the outermost function has for it."""
+        named: dict[str, Pile] = {}
+        seen: set[int] = set()
+        for frame in self._frames:
+            found = [item for name, value in frame.f_locals.items() for item in _piles_in(value, name)]
+            # A pile in a list keeps that name while a loop variable passes over it.
+            best = {id(pile): name for name, pile in sorted(found, key=lambda item: "[" in item[0])}
+            for name, pile in found:
+                if id(pile) not in seen:
+                    seen.add(id(pile))
+                    kept = self._names.get(id(pile))
+                    name = kept if any(n == kept and p is pile for n, p in found) else best[id(pile)]
+                    while name in named:
+                        name = f"{frame.f_code.co_name}.{name}"
+                    named[name] = pile
+        return named
+
+
+def _piles_in(value: object, name: str, depth: int = 2) -> Iterator[tuple[str, Pile]]:
+    if type(value) is Pile:
+        yield name, value
+    elif depth and type(value) not in _NO_PILES:
+        items: Any = ()
+        if isinstance(value, list | tuple):
+            items = (
+                (f"[{i}]", item) for i, item in enumerate(value[:MAX_PILES]) if type(item) not in _NO_PILES
+            )
+        elif isinstance(value, dict):
+            items = ((f"[{k!r}]", v) for k, v in islice(value.items(), MAX_PILES) if type(v) not in _NO_PILES)
+        elif not callable(value) and not isinstance(value, ModuleType):
+            items = ((f".{field}", item) for field, item in fields_of(value).items())
+        for suffix, item in items:
+            yield from _piles_in(item, name + suffix, depth - 1)
+
+
+def _index_read(method: str, pile: Pile, values: Any, result: object) -> int | None:
+    """The index of the card that a look found, if it found one."""
+    if method in ("index", "position", "__contains__"):
+        found = result is not None and result is not False
+        return pile._cards.index(values["card"]) if found else None
+    if not isinstance(result, Card):
+        return None
+    if method == "__getitem__":
+        return operator.index(values["index"]) % len(pile)
+    return operator.index(values["n"]) - 1 if method == "at" else 0 if method == "top" else len(pile) - 1
+
+
+def _in_comprehension(frame: FrameType) -> bool:
+    """Whether the frame is inside a comprehension, which from Python 3.12 has no frame of its own."""
+    return any(start <= frame.f_lasti < end for start, end in _comprehensions(frame.f_code))
+
+
+@functools.lru_cache(maxsize=1024)
+def _comprehensions(code: CodeType) -> list[tuple[int, int]]:
+    ops = list(dis.get_instructions(code))
+    return [
+        (op.offset, op.argval)
+        for before, op in pairwise(op for op in ops if op.opname != "EXTENDED_ARG")
+        if op.opname == "FOR_ITER" and before.opname == "SWAP"
+    ]

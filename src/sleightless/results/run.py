@@ -1,0 +1,93 @@
+"""One run of a procedure, step by step."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from ..language.cards import Card
+from ..language.outcomes import Outcome
+from ..language.piles import Pile
+
+Kind: TypeAlias = Literal["shuffle", "halve", "riffle", "choose", "chance"]
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """One answer of the dealer's. Only `kind` and `answer` matter to a replay, and to `==`.
+
+    The answer to a "shuffle" is the old positions in their new order, so `new[i] = old[answer[i]]`; to a
+    "halve", how many cards were cut off; to a "riffle", 0 or 1 for each card from the top, as it came from
+    the left packet or the right; to a "choose" or "chance", the option's index. `shown` says it in words.
+    """
+
+    kind: Kind
+    answer: int | tuple[int, ...]
+    prompt: str = field(default="", compare=False)
+    shown: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """A card that was looked at, and where it lay then. Positions count from 1 at the top."""
+
+    card: Card
+    pile: str
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One line of the procedure in which a pile changed, or something was read, decided or said.
+
+    `move` names what the line did, such as "draw, put", "look", "choose" or "say". `piles` holds every
+    pile that has a name afterwards, frozen, and `changed` names those that are new or differ from the step
+    before. `narration` is what was said, a line for each `say`.
+    """
+
+    move: str
+    line: int
+    source: str
+    piles: Mapping[str, Pile]
+    read: tuple[Read, ...] = ()
+    narration: str = ""
+    decisions: tuple[Decision, ...] = ()
+    changed: tuple[str, ...] = ()
+    file: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """An `assert` that did not hold: its message, or else its own text, and where it stands."""
+
+    text: str
+    line: int
+    file: str = ""
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Run:
+    """What happened in one run. `play(p, replay=run.decisions)` makes it happen again.
+
+    `seed` is None when the decisions came from elsewhere, and `outcome` is None when the run ended in an
+    error. A very long run keeps its first steps and its last; `omitted` counts those before the last that
+    were left out. Its decisions are always all there.
+    """
+
+    procedure: str
+    parameters: Mapping[str, Any]
+    seed: int | None
+    outcome: Outcome
+    decisions: tuple[Decision, ...]
+    steps: tuple[Step, ...]
+    failed_claim: Claim | None = None
+    omitted: int = 0
+
+    def __str__(self) -> str:
+        from ..views.show import text_of
+
+        return text_of(self)
+
+    def __repr__(self) -> str:
+        return f"<Run of {self.procedure}: {self.outcome!r} after {len(self.steps) + self.omitted:,} steps>"
