@@ -5,7 +5,7 @@ from sleightless import STANDARD, Pile, procedure, say
 
 @procedure
 def one_handed(cards: Pile = STANDARD) -> int:
-    """One-handed solitaire: how many cards are left? None is a win.
+    """One-handed solitaire: how many cards are left? Leaving none wins.
 
     Shuffle, and turn the cards one by one onto the end of a row. Compare the newest card with the one three
     before it. If they have the same rank, discard all four; if the same suit, the two between them. After a

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import linecache
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from types import CodeType
@@ -32,6 +33,8 @@ def place_of(error: BaseException, is_users: Callable[[CodeType], bool]) -> tupl
     """The file and line of the user's innermost code in the traceback, preferring code that has source."""
     frames = traceback.walk_tb(error.__traceback__)
     places = [(frame.f_code.co_filename, line) for frame, line in frames if is_users(frame.f_code)][::-1]
+    if isinstance(error, RecursionError):  # the line that recurs, not the one that happened to be last
+        places = [place for place, _ in Counter(places).most_common()]
     return next((place for place in places if source_line(*place)), places[0] if places else None)
 
 

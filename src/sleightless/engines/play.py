@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import random
 import reprlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
@@ -16,6 +15,7 @@ from ..language.outcomes import MAX_STEPS, UNFINISHED
 from ..language.piles import Pile, frozen
 from ..language.procedures import Procedure
 from ..results.run import Decision, Kind, Run
+from .options import check_seed
 from .recording import in_words
 from .runner import Runner
 
@@ -38,12 +38,11 @@ def play(
     random from `seed`, which is picked, and kept in the run, if none is given.
     """
     runner = Runner(procedure, max_steps)
-    if seed is None:
-        seed = random.SystemRandom().randrange(1 << 32)
-    elif not isinstance(seed, int) or isinstance(seed, bool) or seed < 0:
-        raise BadInput(f"the seed is {seed!r}: it must be a whole number, 0 or more")
+    seed = check_seed(seed)
     if ask is not None and not callable(ask):
         raise WrongKind(f"ask is {ask!r}: it must be a function of the prompt and the options")
+    if deck is not None and not isinstance(deck, Iterable):
+        raise WrongKind(f"deck is {deck!r}: it must be a pile, or text such as 'AS 2H 3C'")
     dealer = Script(seed, _decisions(replay), None if deck is None else Pile(deck), ask)
     try:
         run = runner.record(dealer, seed)
@@ -160,7 +159,7 @@ def _decisions(replay: Iterable[Decision] | None) -> list[Decision]:
     given = [] if replay is None else list(replay) if isinstance(replay, Iterable) else [None]
     if not all(isinstance(decision, Decision) for decision in given):
         raise WrongKind(f"replay takes a run's .decisions, or a start of them, not {reprlib.repr(replay)}")
-    return given  # type: ignore[return-value]
+    return given
 
 
 def _stacked(cards: list[Card], deck: Pile) -> list[Card]:

@@ -67,14 +67,15 @@ class _Route(NamedTuple):
 class Reach:
     """A walk from a procedure through globals, closures, defaults, attributes and containers.
 
-    A function that is always reached by name can be swapped for its twin wherever one of `names` is read.
-    The rest are `hidden`: in a list, behind a decorator or an operator, or without source. If one of those
+    A function always reached by name is `twinned`: its twin stands in wherever one of `names` is read.
+    The rest are hidden: in a list, behind a decorator or an operator, or without source. If one of those
     has a loop, the run `needs_trace`.
     """
 
     def __init__(self, procedure: Procedure) -> None:
         self.names: set[str] = set()
-        self.hidden: set[FunctionType] = set()
+        self._named: set[FunctionType] = set()
+        self._hidden: set[FunctionType] = set()
         self.needs_trace = False
         self._own_files: set[str] = set()
         self._attributes: set[str] = set()
@@ -90,6 +91,7 @@ class Reach:
             if type(value) not in PLAIN and key not in seen:
                 seen[key] = value  # kept, so that its id is not used again
                 self._queue.extend(self._parts(value, route))
+        self.twinned = self._named - self._hidden
 
     def is_users(self, code: CodeType) -> bool:
         """Whether this is the user's code. A procedure's own file is, wherever it is installed."""
@@ -124,9 +126,10 @@ class Reach:
         code = function.__code__
         if route.name and has_twin(function):
             self.names.add(route.name)
+            self._named.add(function)
         else:
             route = route.by(None)
-            self.hidden.add(function)
+            self._hidden.add(function)
             self.needs_trace |= any(map(loop_starts, codes_in(code)))
         held = _held(function)
         for inner in codes_in(code):
@@ -182,7 +185,9 @@ class Reach:
 
     def _is_users_class(self, kind: type) -> bool:
         module = sys.modules.get(kind.__module__)
-        return module is None or self._is_users_module(vars(module))
+        if module is None or kind.__module__ == "__main__" or self._is_users_module(vars(module)):
+            return True
+        return any(type(f) is FunctionType and self.is_users(f.__code__) for f in vars(kind).values())
 
 
 @functools.lru_cache(maxsize=1024)

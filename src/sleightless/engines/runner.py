@@ -8,11 +8,12 @@ from types import FrameType
 from typing import Any
 
 from ..language.decisions import Dealer, Rejected, _dealer
-from ..language.errors import BadInput, ProcedureError, SleightlessError, WrongKind
+from ..language.errors import ProcedureError, SleightlessError
 from ..language.outcomes import FAILED, MAX_STEPS, REJECTED, UNFINISHED, Outcome, outcome_of
 from ..language.procedures import Procedure, own_copy
 from ..results.run import Claim, Run
 from .faults import error_at, place_of, reason_of, short_path, source_line
+from .options import check_procedure, check_steps
 from .reach import Reach
 from .recording import Recorder
 from .steps import SPENT, OutOfSteps, Trace, counting, steps_left, tracing
@@ -35,17 +36,10 @@ class Runner:
     def __init__(self, procedure: Procedure, max_steps: int = MAX_STEPS) -> None:
         if sys.flags.optimize:
             raise SleightlessError("python -O strips the asserts that state a trick's claims: run without -O")
-        if not isinstance(procedure, Procedure):
-            name = getattr(procedure, "__name__", None) or repr(procedure)
-            raise WrongKind(
-                f"{name} is not a procedure: mark a function with @procedure, and pass it uncalled"
-            )
-        if not isinstance(max_steps, int) or isinstance(max_steps, bool) or max_steps < 0:
-            raise BadInput(f"max_steps is {max_steps!r}: it must be a whole number, 0 or more")
-        self._procedure = procedure
-        self._max_steps = min(max_steps, sys.maxsize)
+        self._procedure = check_procedure(procedure)
+        self._max_steps = min(check_steps(max_steps), sys.maxsize)
         self._reach = Reach(procedure)
-        self._twins = Twins(self._reach.names, self._reach.hidden, self._reach.is_users)
+        self._twins = Twins(self._reach.names, self._reach.twinned)
         self._function = self._twins.of(procedure._function)
         self._values = dict(procedure.parameters)
         self._changeable = [name for name, value in self._values.items() if own_copy(value) is not value]

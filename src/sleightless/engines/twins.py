@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import copy
 import functools
-from collections.abc import Callable, Set
+from collections.abc import Set
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
@@ -28,40 +28,32 @@ def has_twin(function: FunctionType) -> bool:
 
 
 class Twins:
-    """The twins for one procedure. In each, reading one of `names` gives a twin, unless it is `hidden`."""
+    """The twins of some functions. In each, reading one of `names` gives the twin of what was read."""
 
-    def __init__(
-        self, names: Set[str], hidden: Set[FunctionType], is_users: Callable[[CodeType], bool]
-    ) -> None:
-        self._names, self._hidden, self._is_users = names, hidden, is_users
+    def __init__(self, names: Set[str], functions: Set[FunctionType]) -> None:
+        self._names = names
         self._constants = {_NEXT: next, _LEFT: steps_left.get, _STOP: stop, _TWIN: self.of}
-        self._twins: dict[int, object] = {}
-        self._originals: list[object] = []  # kept, so that their ids are not used again
         self._codes: dict[int, CodeType] = {}
+        self._procedures: dict[Procedure, Procedure] = {}
+        self._twins = {function: self._twin(function) for function in functions}
 
     def counts_itself(self, code: CodeType) -> bool:
         return id(code) in self._codes
 
     def of(self, value: Any) -> Any:
         """The twin of a function, method or procedure. Anything else is its own twin."""
-        if twin := self._twins.get(id(value)):
-            return twin
+        if type(value) is FunctionType:
+            return self._twins.get(value, value)
         if type(value) is MethodType:
             return MethodType(self.of(value.__func__), value.__self__)
-        if type(value) is FunctionType and id(value.__code__) not in self._codes:
-            twin = self._function(value)
-        elif type(value) is Procedure and id(value._function.__code__) not in self._codes:
-            function = self.of(value._function)
-            twin = value if function is value._function else Procedure(function, value.parameters)
-        else:
-            return value
-        self._originals.append(value)
-        return self._twins.setdefault(id(value), twin)
+        if type(value) is Procedure and value._function in self._twins:
+            if value not in self._procedures:
+                self._procedures[value] = Procedure(self._twins[value._function], value.parameters)
+            return self._procedures[value]
+        return value
 
-    def _function(self, function: FunctionType) -> FunctionType:
+    def _twin(self, function: FunctionType) -> FunctionType:
         code = function.__code__
-        if function in self._hidden or not self._is_users(code) or not has_twin(function):
-            return function
         node = find_source(function)
         assert node
         counting = self._bind(_template(node, code, _identifiers(node) & self._names))

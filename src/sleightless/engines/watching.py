@@ -10,7 +10,7 @@ import dis
 import functools
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice, pairwise
 from types import CodeType, FrameType, FunctionType, ModuleType
@@ -67,7 +67,7 @@ class _Walk:
         over = len(state) < 3
         index = (len(self.pile) if self.direction > 0 else -1) if over else state[2]
         passed, self.next_index = range(self.next_index, index, self.direction), index
-        return passed, over
+        return passed, over or sys.getrefcount(self.iterator) <= 2  # or nobody else holds it
 
 
 class Watcher:
@@ -87,14 +87,16 @@ class Watcher:
         self._snapshots: dict[int, tuple[Pile, Pile]] = {}  # by id: a pile, and its cards when last seen
         self._steps: list[Step] = []
         self._kept_cards = 0
-        self._latest: Step | None = None  # the newest step, once no more are kept
+        self._full = False  # then lines are only counted, which is far quicker, until the procedure ends
         self._omitted = 0
 
     def said(self, text: str) -> None:
-        self._said.append(text)
+        if not self._full:
+            self._said.append(text)
 
     def decided(self, decision: Decision) -> None:
-        self._decided.append(decision)
+        if not self._full:
+            self._decided.append(decision)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -107,19 +109,17 @@ class Watcher:
             sys.settrace(trace)
 
     def finish(self) -> tuple[tuple[Step, ...], int]:
-        """The steps that were kept, and the number left out."""
+        """The steps that were kept, and how many lines ran unwatched before the last of them."""
         self._end_line()
-        if not self._latest:
-            return tuple(self._steps), 0
-        before = self._steps[-1].piles
-        changed = tuple(name for name, pile in self._latest.piles.items() if before.get(name) is not pile)
-        return (*self._steps, dataclasses.replace(self._latest, changed=changed)), self._omitted - 1
+        return tuple(self._steps), self._omitted
 
     def trace(self, frame: FrameType, _event: str, _arg: Any) -> Trace | None:
         """Called for each new frame; returns the function that follows it."""
         code = frame.f_code
         if self._in_move:
             return None
+        if self._full:
+            return self._counting(frame, "call", self._trace_lines if self._is_users(code) else None)
         if id(code) in _METHODS or id(code) in _ITERATORS:
             caller = frame.f_back
             if caller is None or not self._is_users(caller.f_code):
@@ -132,16 +132,22 @@ class Watcher:
             return self._counting(frame)  # part of the line that uses it
         self._end_line()
         self._frames.append(frame)
-        self.last_place = code.co_filename, frame.f_lineno
+        self.last_place = code.co_filename, _past_decorators(code.co_filename, frame.f_lineno)
         self._end_line("start" if len(self._frames) == 1 else "")
         return self._counting(frame, "call", self._trace_lines)
 
     def _trace_lines(self, frame: FrameType, event: str, _arg: Any) -> Trace:
-        if event == "line":
-            place = frame.f_code.co_filename, frame.f_lineno
-            if place != self.last_place or not _in_comprehension(frame):
+        if self._full:
+            self._omitted += event == "line"
+            if event == "return" and self._frames and self._frames[0] is frame:
+                self._frames, self.last_place = [frame], (frame.f_code.co_filename, frame.f_lineno)
+                self._walks, self._full = [], False
+                self._end_line("end")
+                self._frames = []
+        elif event == "line":
+            if not _in_comprehension(frame):
                 self._end_line()
-                self.last_place = place
+                self.last_place = frame.f_code.co_filename, frame.f_lineno
         elif event == "return" and self._frames and self._frames[-1] is frame:
             self._end_line()
             self._frames.pop()
@@ -171,7 +177,7 @@ class Watcher:
 
     def _end_line(self, move: str = "") -> None:
         """Make a step of what has happened since the last, if anything has."""
-        if not self._frames or not self.last_place:
+        if self._full or not self._frames or not self.last_place:
             return
         for walk in list(self._walks):
             passed, over = walk.advance()
@@ -183,37 +189,28 @@ class Watcher:
         snapshots = {id(pile): (pile, self._snapshot(pile)) for pile in named.values()}
         changed = [n for n, p in named.items() if snapshots[id(p)][1] is not self._last_seen(p)]
         names = {id(pile): name for name, pile in named.items()}
-        if changed or self._reads or self._said or self._decided:
+        if changed or self._reads or self._said or self._decided or move == "end":
             self._add_step(
                 move, {name: snapshots[id(p)][1] for name, p in named.items()}, self._names | names
             )
         self._snapshots, self._names = snapshots, names
         self._moves, self._reads, self._said, self._decided = {}, {}, [], []
 
-    def _add_step(self, move: str, piles: dict[str, Pile], names: dict[int, str]) -> None:
+    def _add_step(self, move: str, piles: Mapping[str, Pile], names: dict[int, str]) -> None:
         assert self.last_place
         file, line = self.last_place
-        last = self._latest or (self._steps[-1] if self._steps else None)
-        before = last.piles if last else {}
+        before = self._steps[-1].piles if self._steps else {}
         changed = tuple(name for name, pile in piles.items() if before.get(name) is not pile)
+        if not changed and len(piles) == len(before):
+            piles = before
         reads = tuple(Read(card, names.get(at, ""), i + 1) for (at, i), (_, card) in self._reads.items())
         words = [d.kind for d in self._decided if d.kind in ("choose", "chance")] + list(self._moves)
-        move = (
-            move
-            or ", ".join(dict.fromkeys(words))
-            or ("say" if self._said else "look" if reads else "new pile")
-        )
-        piles = before if not changed and len(piles) == len(before) else piles  # type: ignore[assignment]
-        said, decided = "\n".join(self._said), tuple(self._decided)
-        step = Step(
-            move, line, source_line(file, line), piles, reads, said, decided, changed, short_path(file)
-        )
+        otherwise = "say" if self._said else "look" if reads else "new pile"
+        move = move or ", ".join(dict.fromkeys(words)) or otherwise
+        said, decided, source = "\n".join(self._said), tuple(self._decided), source_line(file, line)
+        self._steps.append(Step(move, line, source, piles, reads, said, decided, changed, short_path(file)))
         self._kept_cards += 8 * (len(reads) + len(piles)) + sum(len(piles[name]) for name in changed)
-        if len(self._steps) < MAX_KEPT - 1 and (self._kept_cards <= MAX_KEPT_CARDS or not self._steps):
-            self._steps.append(step)
-        else:
-            self._latest = step
-            self._omitted += 1
+        self._full = len(self._steps) >= MAX_KEPT - 1 or self._kept_cards > MAX_KEPT_CARDS
 
     def _last_seen(self, pile: Pile) -> Pile | None:
         return self._snapshots[id(pile)][1] if id(pile) in self._snapshots else None
@@ -236,16 +233,20 @@ class Watcher:
         seen: set[int] = set()
         for frame in self._frames:
             found = [item for name, value in frame.f_locals.items() for item in _piles_in(value, name)]
-            # A pile in a list keeps that name while a loop variable passes over it.
+            by_name = dict(found)
+            # A pile keeps its name, and one in a list is named so, while a loop variable passes over it.
             best = {id(pile): name for name, pile in sorted(found, key=lambda item: "[" in item[0])}
             for name, pile in found:
                 if id(pile) not in seen:
                     seen.add(id(pile))
-                    kept = self._names.get(id(pile))
-                    name = kept if any(n == kept and p is pile for n, p in found) else best[id(pile)]
+                    kept = self._names.get(id(pile), "")
+                    name = kept if by_name.get(kept) is pile else best[id(pile)]
                     while name in named:
                         name = f"{frame.f_code.co_name}.{name}"
                     named[name] = pile
+        nameless = {id(walk.pile): walk.pile for walk in self._walks if id(walk.pile) not in seen}
+        for n, pile in enumerate(nameless.values(), 1):  # as in `for card in cards.shuffled()`
+            named["(spread)" if n == 1 else f"(spread {n})"] = pile
         return named
 
 
@@ -276,6 +277,12 @@ def _index_read(method: str, pile: Pile, values: Any, result: object) -> int | N
     if method == "__getitem__":
         return operator.index(values["index"]) % len(pile)
     return operator.index(values["n"]) - 1 if method == "at" else 0 if method == "top" else len(pile) - 1
+
+
+def _past_decorators(file: str, line: int) -> int:
+    while source_line(file, line).startswith("@"):
+        line += 1
+    return line
 
 
 def _in_comprehension(frame: FrameType) -> bool:

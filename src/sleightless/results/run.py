@@ -30,7 +30,10 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class Read:
-    """A card that was looked at, and where it lay then. Positions count from 1 at the top."""
+    """A card that was looked at, and where it lay then. Positions count from 1 at the top.
+
+    `pile` is the pile's name in the step, or empty for one that never had a name, such as a slice.
+    """
 
     card: Card
     pile: str
@@ -71,8 +74,8 @@ class Run:
     """What happened in one run. `play(p, replay=run.decisions)` makes it happen again.
 
     `seed` is None when the decisions came from elsewhere, and `outcome` is None when the run ended in an
-    error. A very long run keeps its first steps and its last; `omitted` counts those before the last that
-    were left out. Its decisions are always all there.
+    error. A very long run keeps its first steps and an "end" step; `omitted` counts the lines that ran
+    in between. Its decisions are always all there.
     """
 
     procedure: str
@@ -90,4 +93,5 @@ class Run:
         return text_of(self)
 
     def __repr__(self) -> str:
-        return f"<Run of {self.procedure}: {self.outcome!r} after {len(self.steps) + self.omitted:,} steps>"
+        more = "+" if self.omitted else ""
+        return f"<Run of {self.procedure}: {self.outcome!r} after {len(self.steps):,}{more} steps>"

@@ -1,0 +1,250 @@
+"""Running under CPython: outcomes, the count of steps, errors, and foreign randomness."""
+
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import examples
+import pytest
+from user_files import from_cell, from_file, without_source
+
+import sleightless
+from sleightless import FAILED, HELD, UNFINISHED, SleightlessError, assume, catalog, procedure
+from sleightless.engines.play import play
+from sleightless.engines.runner import Runner
+from sleightless.language.decisions import Dealer, RandomDealer, dealing
+from sleightless.language.errors import ProcedureError
+from sleightless.language.outcomes import REJECTED
+
+
+def run(p, max_steps=100_000):
+    return Runner(p, max_steps).run(RandomDealer(1))
+
+
+def test_the_endings():
+    @procedure
+    def ending(kept=True, true=True):
+        assume(kept)
+        assert true
+
+    assert [run(ending), run(ending.using(true=False)), run(ending.using(kept=False))] == [
+        HELD,
+        FAILED,
+        REJECTED,
+    ]
+
+
+THREE = """
+def three(*_):
+    n = 0
+    while n < 3:
+        n += 1
+    return n
+"""
+COUNTED = [
+    (0, "def p(): return sum(range(9)), STANDARD.shuffled().deal_into(4)[0].top"),
+    (9, "def p():\n for i in range(3):\n  for j in 'ab': pass"),
+    (4, "def p():\n for i in range(9):\n  if i == 3: break\n  continue"),
+    (5, "def p(n=0):\n while n < 5:\n  n += 1\n  if n % 2: continue\n  choose([1, 2])"),
+    (5, "def p(n=0):\n while True:\n  n += 1\n  if n == 5: return"),
+    (8, "def p(): return len([j for i in range(4) if i % 2 for j in range(i)])"),
+    (5, "def p(): return len({i for i in 'ab'}), len({i: 1 for i in 'abc'})"),
+    (2, "def p(): return any(i for i in range(9))"),
+    (6, "def p(): return three() + three()"),
+    (6, "def p(): return max('ab', key=three)"),
+    (3, "def p(helper=three): return helper() if helper is three else 1 / 0"),
+    (3, "def p():\n def inner(): return (lambda: three())()\n return inner()"),
+    (3, "def make(f): return lambda: f()\np = make(three)"),
+    (6, "other = procedure(lambda n=1: three())\ndef p(): return other() + other.using(n=2)()"),
+    (3, "ALL = [three]\ndef p(): return ALL[0]() if ALL[0] is three else 1 / 0"),
+    (3, "import functools\nbound = functools.partial(three, 1)\ndef p(): return bound()"),
+    (3, "class T:\n def go(self): return three()\ndef p(): return T().go()"),
+    (3, "class T:\n def __init__(self): self.__n = three()\ndef p(): T()"),
+    (3, "class T:\n @property\n def n(self): return three()\nt = T()\ndef p(): return t.n"),
+    (
+        3,
+        "class A:\n def go(s): three()\nclass B(A):\n def go(s): super().go()\np = lambda: B().go()",
+    ),
+    (3, "def p(): return globals()['three']()"),
+    (4, "def some():\n for i in 'ab': yield i\ndef p():\n for i in some(): pass"),
+    (9, "def p(n=2): return three() + (p(n - 1) if n else 0)"),
+    (0, "import heapq, statistics\ndef p(): return statistics.pstdev(heapq.nsmallest(2, [3, 1, 2]))"),
+    (10, "from sleightless import catalog\ndef p(): return catalog.kruskal(STANDARD[:10])"),
+]
+
+
+@pytest.mark.parametrize("load", [from_cell, without_source])
+@pytest.mark.parametrize(("steps", "text"), COUNTED)
+def test_steps_are_counted_exactly(load, steps, text):
+    p = procedure(load(THREE + text)["p"])
+    assert run(p, steps) is not UNFINISHED
+    assert play(p, max_steps=steps).outcome is not UNFINISHED
+    if steps:
+        assert run(p, steps - 1) is UNFINISHED
+        assert play(p, max_steps=steps - 1).outcome is UNFINISHED
+
+
+@pytest.mark.parametrize("load", [from_cell, without_source])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "while True: pass",
+        "while True: continue",
+        "while True:\n  while len(STANDARD) < 0: continue",
+        "while True:\n  try: 1 / 0\n  except Exception: continue",
+        "return [0 for _ in iter(int, 1)]",
+        "try:\n  while True: pass\n except: return 1",
+    ],
+)
+def test_an_endless_loop_is_unfinished(load, body):
+    assert run(procedure(load(f"def p():\n {body}")["p"]), 500) is UNFINISHED
+
+
+def test_a_helper_in_a_module_imported_late(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "late_helper.py").write_text("def spin():\n    while True: pass\n")
+    p = procedure(from_cell("def p():\n import late_helper\n late_helper.spin()")["p"])
+    assert [run(p, 50), run(p, 50)] == [UNFINISHED] * 2
+
+
+def test_the_step_past_the_budget_is_not_begun_and_state_is_shared():
+    begun = 0
+
+    @procedure
+    def forever():
+        nonlocal begun
+        while True:
+            begun += 1
+
+    assert (run(forever, 7), begun) == (UNFINISHED, 7)
+
+
+def test_the_examples_need_no_trace_and_run_as_when_called():
+    for p in [*vars(examples).values(), *vars(catalog).values()]:
+        if isinstance(p, sleightless.Procedure) and p is not examples.second_ace:
+            runner = Runner(p)
+            with dealing(RandomDealer(1)):
+                returned = p()
+            assert runner.run(RandomDealer(1)) == (HELD if returned is None else returned), p
+            assert not runner._reach.needs_trace, p
+
+
+def test_threads_share_a_runner():
+    runner = Runner(examples.beggar, 200)
+    alone = [runner.run(RandomDealer(seed)) for seed in range(200)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(runner.run, map(RandomDealer, range(200)))) == alone
+    assert 0 < alone.count(UNFINISHED) < 200
+
+
+def test_an_error_is_told_at_the_users_line_with_a_run_that_reproduces_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    p = from_file(
+        tmp_path / "trick.py",
+        """
+        def burn(deck):
+            while deck.draw().rank != KING:
+                pass
+        @procedure
+        def trick():
+            burn(STANDARD[:5].shuffled())
+        """,
+    )["trick"]
+    runner = Runner(p)
+    with pytest.raises(ProcedureError) as caught:
+        runner.run(RandomDealer(3))
+    message = "trick.py, line 3: cannot draw from an empty pile\n    while deck.draw().rank != KING:"
+    assert str(caught.value) == message
+    error = pickle.loads(pickle.dumps(runner.explain(caught.value, RandomDealer(3))))
+    assert str(error) == message and isinstance(error.cause, IndexError)
+    with pytest.raises(ProcedureError) as again:
+        play(p, replay=error.run.decisions)
+    assert again.value.run.steps == error.run.steps != ()
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("return 1 // 0", "line 3: ZeroDivisionError: "),
+        ("return p()", "line 3: functions call each other too deeply"),
+        ("raise SystemExit", "line 3: the procedure tried to exit Python"),
+        ("return next(iter([]))", "line 3: StopIteration"),
+        ("return [1]", "the procedure returned a list"),
+        ("raise type('Odd', (Exception,), {})('x' * 999)", "Odd: xxx"),
+    ],
+)
+def test_any_exception_is_a_short_error_that_pickles(body, message):
+    p = procedure(from_cell(f"def p():\n {body}")["p"])
+    for attempt in run, play:
+        with pytest.raises(ProcedureError) as caught:
+            attempt(p)
+        text = str(pickle.loads(pickle.dumps(caught.value)))
+        assert message in text and len(text) < 450
+
+
+@pytest.mark.parametrize("signal", [KeyboardInterrupt, type("Fork", (BaseException,), {})])
+def test_a_dealers_signal_passes_through(signal):
+    class Interrupting(Dealer):
+        def below(self, n):
+            raise signal
+
+    runner, trace = Runner(examples.first_ace), sys.gettrace()
+    for attempt in runner.run, runner.record:
+        with pytest.raises(signal):
+            attempt(Interrupting())
+    assert sys.gettrace() is trace
+
+
+@pytest.mark.parametrize(
+    ("set_up", "use"),
+    [
+        ("import random", "random.random()"),
+        ("import random as r", "r.random()"),
+        ("from random import shuffle as mix", "mix([])"),
+        ("from random import random", "random()"),
+        ("import random; rng = random.Random(1)", "rng.random()"),
+        ("import random; KIT = {'die': random.randint}", "KIT['die'](1, 6)"),
+        ("import secrets", "secrets.randbelow(2)"),
+        ("import os", "os.urandom(1)"),
+        ("from os import urandom as noise", "noise(1)"),
+        ("import numpy as np", "np.random.rand()"),
+        ("from numpy.random import rand", "rand()"),
+        ("import numpy; rng = numpy.random.default_rng()", "rng.integers(2)"),
+        ("pass", "import random"),
+        ("pass", "from os import urandom"),
+        ("pass", "from numpy import random"),
+    ],
+)
+def test_foreign_randomness_is_refused(set_up, use):
+    user = from_cell(f"{set_up}\ndef helper():\n    {use}\ndef p(): return [helper() for _ in 'a']")
+    with pytest.raises(ProcedureError, match=r"line 4: no engine can see randomness .* use chance"):
+        Runner(procedure(user["p"]))
+
+
+def test_randomness_that_the_procedure_does_not_use_is_no_matter():
+    user = from_cell(
+        """
+        import os, random, numpy as np
+        class Kit:
+            def roll(self): return random.random()
+            def size(self): return int(np.sum([len(os.sep), 1]))
+        def p(random=1): return Kit().size() + random
+        """
+    )
+    assert run(procedure(user["p"])) == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [((run,), "run is not a procedure"), ((examples.clock, -1), "max_steps is -1")],
+)
+def test_bad_arguments(arguments, message):
+    with pytest.raises(SleightlessError, match=message):
+        Runner(*arguments)
+
+
+def test_python_without_asserts_is_refused():
+    code = "import sleightless.engines.runner as r, sleightless.catalog as c; r.Runner(c.simon)"
+    done = subprocess.run([sys.executable, "-O", "-c", code], capture_output=True, text=True)
+    assert "run without -O" in done.stderr
