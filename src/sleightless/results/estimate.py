@@ -1,0 +1,124 @@
+"""What a simulation found."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..language.cards import Card
+from ..language.errors import BadInput, WrongKind
+from ..language.outcomes import Ending, Outcome, Tally, outcome_of
+from ..language.piles import Pile, frozen
+from ..language.procedures import own_copy
+from .averages import Sample
+from .intervals import Interval, Probability, share
+from .tables import ReadOnly, is_number, natural_order
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Estimate:
+    """The counted outcomes of the first `trials` games of a seed. Every interval is a 95% interval."""
+
+    name: str
+    """The procedure's name."""
+    rules: str
+    """Its docstring."""
+    parameters: Mapping[str, Any]
+    counts: Mapping[Outcome, int]
+    """How often each outcome came, in natural order. Runs that `assume` rejected are not here."""
+    trials: int
+    """The runs played, with those that `assume` rejected."""
+    seed: int
+    stream: int
+    """The version of the random stream: a seed gives the same counts as long as this stays the same."""
+    max_steps: int
+    chooses: bool
+    """The procedure has free choices, which were taken as uniform."""
+    stopped: bool
+    """Fewer runs were played than were asked for."""
+    engine: str = field(compare=False)
+    seconds: float = field(compare=False)
+    """The time spent playing, without compiling."""
+
+    def __post_init__(self) -> None:
+        counts = sorted(self.counts.items(), key=lambda item: natural_order(item[0]))
+        values = ((k, frozen(v) if isinstance(v, Pile) else own_copy(v)) for k, v in self.parameters.items())
+        object.__setattr__(self, "counts", ReadOnly(counts))
+        object.__setattr__(self, "parameters", ReadOnly(values))
+
+    @functools.cached_property
+    def kept(self) -> int:
+        """The runs that `assume` kept. Probabilities are among these."""
+        return sum(self.counts.values())
+
+    @functools.cached_property
+    def numbers(self) -> int:
+        """The runs that returned a number or a bool. The mean, median and spread are over these."""
+        return sum(count for outcome, count in self.counts.items() if is_number(outcome))
+
+    def probability(self, outcome: Outcome | Callable[[Any], object]) -> Probability:
+        """The chance of an outcome, or of returning any value for which a function is true."""
+        if callable(outcome):
+            hits = sum(
+                n for value, n in self.counts.items() if not isinstance(value, Ending) and outcome(value)
+            )
+        else:
+            hits = self.counts.get(self._key(outcome), 0)
+        return share(hits, self.kept)
+
+    @functools.cached_property
+    def mean(self) -> Interval:
+        """Its interval is unbounded if all runs gave one number, since a rare other could be anything."""
+        return self._sample.mean()
+
+    @functools.cached_property
+    def median(self) -> Interval:
+        return self._sample.median()
+
+    @functools.cached_property
+    def spread(self) -> float:
+        """The standard deviation of the numbers returned."""
+        return self._sample.spread()
+
+    @functools.cached_property
+    def _sample(self) -> Sample:
+        if not self.numbers:
+            raise BadInput(f"no run of {self.name} returned a number, so there is no mean, median or spread")
+        return Sample({outcome: count for outcome, count in self.counts.items() if is_number(outcome)})
+
+    @functools.cached_property
+    def _kinds(self) -> dict[type, Outcome]:
+        """One outcome of each type that came."""
+        return {type(outcome): outcome for outcome in self.counts}
+
+    def _key(self, asked: object) -> Outcome:
+        """The outcome as it was counted. A question that could only be answered wrongly is refused."""
+        if isinstance(asked, str) and str not in self._kinds:
+            asked = Pile(asked) if Pile in self._kinds else Card(asked) if Card in self._kinds else asked
+        try:
+            key = outcome_of(asked)
+        except BadInput:
+            raise WrongKind(
+                f"{asked!r:.60} is not an outcome: give an int, bool, float, string, card, pile or tuple"
+            ) from None
+        for seen in self._kinds.values():
+            pair: Tally[int] = Tally()
+            try:
+                pair.add(seen, 1)
+                pair.add(key, 1)
+            except WrongKind:
+                raise WrongKind(
+                    f"{self.name} returns outcomes like {seen!r}, so it cannot be asked for {asked!r}: "
+                    "bools and numbers are different outcomes"
+                ) from None
+        return key
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.seed, self.trials))
+
+    def __repr__(self) -> str:
+        from ..views.show import text_of
+
+        return text_of(self)
