@@ -1,0 +1,50 @@
+# Needs only Python 3.11 or later and make: each target installs what it uses into .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test lint format bench install
+
+demo: $(VENV)/.installed
+	@mkdir -p build
+	$(BIN)/sleightless simulate kruskal --trials 20M --seed 1
+	@echo
+	$(BIN)/sleightless simulate one-handed --trials 20M --seed 1 --plot build/one-handed.png
+	@echo
+	$(BIN)/sleightless simulate simon --seed 1
+	@echo
+	$(BIN)/sleightless simulate book-test --seed 1
+	@echo
+	@echo "The chart is build/one-handed.png. Next: . $(BIN)/activate && sleightless list"
+
+test: lint
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+bench: $(VENV)/.installed
+	$(BIN)/python benchmarks/speed.py
+
+install: $(VENV)/.installed
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.installed: pyproject.toml | $(VENV)/pyvenv.cfg
+	@echo "Installing Sleightless into $(VENV) ..."
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(VENV)/pyvenv.cfg
+	@echo "Installing Sleightless and its development tools into $(VENV) ..."
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $(VENV)/.installed $@

@@ -1,0 +1,71 @@
+"""Start a command, and turn whatever goes wrong into one message and an exit status."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from ..language.errors import SleightlessError
+from . import status
+from .commands import COMMANDS
+
+_ABOUT = "Write a card trick or game once, as a Python function; then play it and find its odds."
+_EXAMPLES = "Try:  sleightless simulate one-handed --trials 10M"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # No linear algebra is done here, and starting its threads only slows the imports of NumPy and SciPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code: int = _app()(sys.argv[1:] if arguments is None else list(arguments)) or status.OK
+        sys.stdout.flush()
+        return code
+    except CycloptsError as error:
+        usage = " ".join(["sleightless", *(error.command_chain or ()), "--help"])
+        return _fail(f"{error}\nSee: {usage}", status.BAD_INPUT)
+    except SleightlessError as error:
+        return _fail("\n".join([str(error), *getattr(error, "__notes__", ())]), status.BAD_INPUT)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return status.INTERRUPTED
+    except BrokenPipeError:  # as in `sleightless ... | head`; keep the flush at exit from failing again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return status.PIPE_CLOSED
+
+
+def _app() -> App:
+    app = App(
+        name="sleightless",
+        help=_ABOUT,
+        help_epilogue=_EXAMPLES,
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative=(), show_default=False),
+        print_error=False,
+        exit_on_error=False,
+        suppress_keyboard_interrupt=False,
+        result_action="return_value",
+    )
+    for place, (name, (function, about)) in enumerate(COMMANDS.items()):
+        app.command(f"{__package__}.{function}", name=name, help=about, sort_key=place, help_epilogue="")
+    return app
+
+
+def _version() -> str:
+    from .. import __version__
+
+    return f"sleightless {__version__}"
+
+
+def _fail(message: str, code: int) -> int:
+    from ..views.words import printable
+
+    print("Error:", "\n".join(map(printable, message.expandtabs().split("\n"))), file=sys.stderr)
+    return code

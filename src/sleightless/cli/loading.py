@@ -1,0 +1,152 @@
+"""Find the procedure that a command line names: in the catalogue, or in a user's file."""
+
+from __future__ import annotations
+
+import codecs
+import difflib
+import importlib.util
+import io
+import linecache
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Final
+
+from ..language.errors import BadInput, SleightlessError
+from ..language.procedures import Procedure, procedure
+
+MAX_SOURCE_BYTES: Final = 1_000_000
+
+
+def catalogue() -> dict[str, Procedure]:
+    """The catalogue's entries under their command-line names."""
+    from .. import catalog
+
+    entries = {name.replace("_", "-"): getattr(catalog, name) for name in catalog.__all__}
+    return {name: entry for name, entry in entries.items() if isinstance(entry, Procedure)}
+
+
+def find_procedure(target: str) -> Procedure:
+    """The procedure meant by a catalogue name, `file.py` or `file.py:function`."""
+    file, _, name = target.rpartition(":")
+    if not file or not name.replace("-", "_").isidentifier():  # the colon of C:\tricks.py
+        file, name = target.removesuffix(":"), ""
+    if not name and not file.lower().endswith(".py") and Path(file).name == file:
+        return _from_catalogue(file)
+    module = load_module(file)
+    offered = procedures_in(module)
+    if name:
+        found = vars(module).get(name.replace("-", "_"))
+        if isinstance(found, Procedure | FunctionType):
+            return procedure(found)
+        if found is not None:
+            raise BadInput(f"{name} in {file} is a {type(found).__name__}, not a procedure")
+        advice = _nearest(name, offered) or f"it has {', '.join(offered) or 'none'}"
+        raise BadInput(f"{file} has no procedure {name!r}: {advice}")
+    if not offered:
+        raise BadInput(f"{file} has no procedure: mark a function with @procedure")
+    if len(offered) > 1:
+        first = next(iter(offered))
+        raise BadInput(
+            f"{file} has several procedures ({', '.join(offered)}): name one, as in {file}:{first}"
+        )
+    return offered.popitem()[1]
+
+
+def _from_catalogue(name: str) -> Procedure:
+    entries = catalogue()
+    spelled = name.lower().replace("_", "-").replace(" ", "-")
+    if spelled in entries:
+        return entries[spelled]
+    near = f"did you mean the file {name}.py?" if _is_file(f"{name}.py") else _nearest(spelled, entries)
+    raise BadInput(f"{name!r} is not in the catalogue or a .py file: {near or 'see `sleightless list`'}")
+
+
+def _is_file(name: str) -> bool:
+    try:
+        return Path(name).is_file()
+    except OSError:
+        return False
+
+
+def _nearest(name: str, names: Iterable[str]) -> str:
+    near = difflib.get_close_matches(name, names, 1) or [other for other in names if name and name in other]
+    return f"did you mean {near[0]!r}?" if near else ""
+
+
+def procedures_in(module: ModuleType) -> dict[str, Procedure]:
+    """The procedures that a file defines or, if it defines none, those that it imports or adapts."""
+    found = {name: value for name, value in vars(module).items() if isinstance(value, Procedure)}
+    return {name: p for name, p in found.items() if p.__module__ == module.__name__} or found
+
+
+def load_module(file: str) -> ModuleType:
+    """Run a user's file as an import would, so that it can import its neighbours."""
+    source = _read(file)
+    path = Path(file).expanduser().resolve()
+    # Ahead of installed packages, as for a script, but a neighbour called random.py must not break us.
+    if str(path.parent) not in sys.path:
+        packages = sysconfig.get_path("purelib")
+        sys.path.insert(sys.path.index(packages) if packages in sys.path else len(sys.path), str(path.parent))
+    name = path.stem if path.stem.isidentifier() else "_procedures"
+    while name in sys.modules or name in sys.stdlib_module_names:
+        name += "_"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    # The compiler then reads the very text that ran, whatever its encoding and whatever is saved meanwhile.
+    linecache.cache[str(path)] = len(source), None, io.StringIO(source + "\n").readlines(), str(path)
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        del sys.modules[name]
+        raise BadInput(_at_users_line(error, file, path)) from error
+    return module
+
+
+def _read(file: str) -> str:
+    try:
+        path = Path(file).expanduser()
+        if path.is_dir():
+            raise BadInput(f"{file} is a folder: name a .py file in it")
+        with path.open("rb") as stream:
+            data = stream.read(MAX_SOURCE_BYTES + 1)
+    except FileNotFoundError:
+        near = _nearest(path.name, [other.name for other in path.parent.glob("*.py")])
+        raise BadInput(f"there is no file {file}" + f": {near}" * bool(near)) from None
+    except (OSError, RuntimeError) as error:
+        raise BadInput(f"cannot read {file}: {getattr(error, 'strerror', error)}") from None
+    if len(data) > MAX_SOURCE_BYTES:
+        raise BadInput(
+            f"{file} is too large for a file of procedures: the limit is {MAX_SOURCE_BYTES:,} bytes"
+        )
+    if path.suffix.lower() == ".ipynb":
+        raise BadInput(
+            f"{file} is a notebook: call sleightless.simulate in it, or save the cell as a .py file"
+        )
+    try:
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's > writes
+            return io.TextIOWrapper(io.BytesIO(data), "utf-16").read()
+        if b"\0" not in data:
+            return importlib.util.decode_source(data)
+    except (UnicodeError, SyntaxError):
+        pass
+    lines = data.decode(errors="replace").replace("\0", "\ufffd").splitlines()
+    line = next((n for n, text in enumerate(lines, 1) if "\ufffd" in text), 1)
+    raise BadInput(f"{file}, line {line}: this is not UTF-8 text; save the file as UTF-8")
+
+
+def _at_users_line(error: BaseException, file: str, path: Path) -> str:
+    """What went wrong while a file was loading, at the innermost line that the user wrote."""
+    if isinstance(error, SyntaxError) and error.lineno and error.filename:
+        where, line, what = Path(error.filename), error.lineno, f"{type(error).__name__}: {error.msg}"
+    else:
+        frames = [(Path(f.filename), f.lineno or 1) for f in traceback.extract_tb(error.__traceback__)]
+        where, line = next((f for f in reversed(frames) if f[0].parent == path.parent), (path, 1))
+        what = str(error) if isinstance(error, SleightlessError) else f"{type(error).__name__}: {error}"
+        if isinstance(error, SystemExit):
+            what = 'the file exits as it loads: put this under `if __name__ == "__main__":`'
+    text = linecache.getline(str(where), line).strip()
+    return f"{file if where == path else where}, line {line}: {what}" + f"\n    {text[:200]}" * bool(text)

@@ -1,0 +1,62 @@
+"""`sleightless play`."""
+
+import os
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from ..language.errors import BadInput, ProcedureError
+from ..language.outcomes import FAILED, UNFINISHED
+from ..language.piles import Pile
+from . import status
+from .flags import Json, MaxSteps, Seed, Settings, Target, flag
+from .values import read_counts, read_pile
+
+
+def command(
+    target: Target,
+    /,
+    *,
+    interactive: Annotated[bool, Parameter(alias="-i", help="Ask you for the spectator's choices.")] = False,
+    settings: Settings = None,
+    seed: Seed = None,
+    deck: Annotated[
+        str | None,
+        flag(
+            "CARDS", 'The result of the first shuffle, top first: "AS 10H QD ...".', allow_leading_hyphen=True
+        ),
+    ] = None,
+    replay: Annotated[
+        str | None,
+        flag("RUN", "Play a run again: a file saved from --json, or the code shown with an error."),
+    ] = None,
+    json: Json = False,
+    max_steps: MaxSteps = None,
+) -> int:
+    from ..engines.play import play
+    from .asking import play_aloud
+    from .replays import read_replay
+    from .running import loaded, report
+
+    options = read_counts(seed=seed, max_steps=max_steps)
+    options["deck"] = None if deck is None else _deck(deck)
+    options["replay"] = [] if replay is None else read_replay(replay)
+    try:
+        with loaded(target, settings, json, max_steps) as p:
+            run = (play_aloud if interactive else play)(p, **options)
+    except ProcedureError as error:
+        if error.run is not None and not json:
+            report(error.run, json)
+        raise
+    report(run, json)
+    if run.outcome is FAILED:
+        return status.REFUTED
+    return status.OUT_OF_BUDGET if run.outcome is UNFINISHED else status.OK
+
+
+def _deck(text: str) -> Pile:
+    try:
+        return read_pile(text)
+    except BadInput as error:
+        reason = f"give the cards themselves, not the file {text}" if os.path.isfile(text) else error
+        raise BadInput(f"--deck: {reason}") from None

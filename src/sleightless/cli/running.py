@@ -1,0 +1,75 @@
+"""What every command does around its call: load the procedure, keep the output clean, show the result."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from typing import Final
+
+from ..engines.options import Notice
+from ..language.errors import ProcedureError
+from ..language.procedures import Procedure
+from ..results.run import Run
+from ..views.words import printable
+from .loading import find_procedure
+from .replays import code_of
+from .values import with_settings
+
+_LONGEST_CODE: Final = 1000
+
+
+@contextmanager
+def loaded(
+    target: str, settings: Sequence[str] | None, json: bool, max_steps: str | None
+) -> Iterator[Procedure]:
+    """The procedure named, ready to be called within this block.
+
+    Warnings become plain lines on standard error, an error in the procedure gains the command that
+    reproduces it, and whatever the user's code prints goes to standard error if the result is to be JSON.
+    """
+    with warnings.catch_warnings(), redirect_stdout(sys.stderr) if json else nullcontext():
+        warnings.simplefilter("default", Notice)
+        warnings.showwarning = _show_warning
+        try:
+            yield with_settings(find_procedure(target), settings or ())
+        except ProcedureError as error:
+            if isinstance(error.run, Run):
+                flags = [word for setting in settings or () for word in ("--set", setting)]
+                flags += ["--max-steps", max_steps] if max_steps else []
+                command = ["sleightless", "play", target, *flags, *_replaying(error.run)]
+                quoted = subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
+                error.add_note(f"To see this run step by step:\n    {quoted}")
+            raise
+
+
+def _replaying(run: Run) -> list[str]:
+    code = code_of(run.decisions)
+    if len(code) > _LONGEST_CODE:  # too long to paste
+        with tempfile.NamedTemporaryFile("w", prefix="sleightless-", suffix=".txt", delete=False) as file:
+            file.write(code)
+        code = file.name
+    return ["--replay", code] if code else []
+
+
+def _show_warning(
+    message: Warning | str, category: type[Warning], filename: str, lineno: int, *_: object, **__: object
+) -> None:
+    lead = "Note" if issubclass(category, Notice) else f"{filename}, line {lineno}: {category.__name__}"
+    print(f"{lead}:", "\n".join(map(printable, str(message).split("\n"))), file=sys.stderr)
+
+
+def report(result: object, json: bool) -> None:
+    if json:
+        from ..views.data import json_of
+
+        print(json_of(result))
+    else:
+        from ..views.show import show
+
+        show(result)

@@ -1,0 +1,148 @@
+"""Numbers and parameter values as people type them. Nothing typed is ever run as code."""
+
+from __future__ import annotations
+
+import ast
+import math
+import re
+import types
+import typing
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from typing import Any, Final
+
+from ..language.cards import Card
+from ..language.errors import BadInput
+from ..language.piles import STANDARD, Pile
+from ..language.procedures import Procedure
+
+_SIZES: Final = {
+    "k": 3,
+    "thousand": 3,
+    "m": 6,
+    "million": 6,
+    "b": 9,
+    "g": 9,
+    "billion": 9,
+    "t": 12,
+    "trillion": 12,
+}
+_COUNT: Final = re.compile(
+    rf"(?P<whole>[-+]?(?:\d{{1,3}}(?:[,_ ]\d{{3}}){{1,9}}|\d{{1,30}}))"
+    rf"(?:(?P<part>\.\d{{1,20}})?(?:e(?P<power>\+?\d{{1,2}})| ?(?P<size>{'|'.join(_SIZES)})))?"
+)
+_STANDARD: Final = re.compile(r"standard(?:\[(-?\d{1,4})?:(-?\d{1,4})?\])?(?:\*(\d{1,4}))?")
+_TRUTHS: Final = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+
+
+def read_count(text: str, what: str) -> int:
+    """A whole number such as 50M, 5e7 or 50,000,000."""
+    if match := _COUNT.fullmatch(text.strip().lower()):
+        power = match["power"] or _SIZES.get(match["size"], 0)
+        number = Decimal(f"{re.sub('[,_ ]', '', match['whole'])}{match['part'] or ''}e{power}")
+        if number == int(number):
+            return int(number)
+    raise BadInput(f"{what} {text!r} is not a whole number: write it like 500, 50M, 5e7 or 50,000,000")
+
+
+def read_counts(**texts: str | None) -> dict[str, Any]:
+    """The flags that were given, as options for a call."""
+    given = {name: text for name, text in texts.items() if text is not None}
+    return {name: read_count(text, "--" + name.replace("_", "-")) for name, text in given.items()}
+
+
+def read_pile(text: str) -> Pile:
+    """Cards, top first, or the standard deck as Python would slice and repeat it: STANDARD[:13]*2."""
+    if match := _STANDARD.fullmatch(text.lower().replace(" ", "")):
+        start, stop, times = (None if part is None else int(part) for part in match.groups())
+        return STANDARD[start:stop] * (1 if times is None else times)
+    return Pile(text)
+
+
+def with_settings(p: Procedure, settings: Iterable[str]) -> Procedure:
+    """The procedure with each NAME=VALUE of `--set` applied."""
+    values: dict[str, Any] = {}
+    for setting in settings:
+        name, equals, text = (part.strip() for part in setting.partition("="))
+        name = name.replace("-", "_")
+        if not equals or not name:
+            raise BadInput(
+                f"--set {setting!r} needs a name and a value with no space between, as in court=10"
+            )
+        if name not in p.parameters:
+            raise BadInput(p._no_such(name))
+        if name in values:
+            raise BadInput(f"--set gives {name} twice")
+        try:
+            values[name] = read_value(p, name, text)
+        except BadInput as error:
+            raise BadInput(f"--set {name}: {error}") from None
+    return p.using(**values)
+
+
+def read_value(p: Procedure, name: str, text: str) -> Any:
+    """The text as a value for one parameter, going by its annotation and its default."""
+    kinds = _kinds(p, name)
+    known = [kind for kind in _READERS if kind in kinds]
+    for kind in known:
+        try:
+            return _READERS[kind][1](text)
+        except (ValueError, KeyError) as error:
+            if kind in (Card, Pile) and kind is known[-1]:
+                raise BadInput(str(error)) from None
+    if len(known) < len(kinds):
+        try:
+            return _literal(text)
+        except ValueError:
+            if object in kinds:
+                return text
+    wanted = " or ".join(_READERS[kind][0] for kind in reversed(known)) or "a plain Python value"
+    raise BadInput(f"{text!r} is not {wanted}")
+
+
+def _kinds(p: Procedure, name: str) -> set[object]:
+    """The types that a parameter takes; `object` if nothing says."""
+    default = type(p.parameters[name])
+    try:
+        hint = typing.get_type_hints(p._function)[name]
+    except Exception:  # not annotated, or not with anything that can be evaluated
+        if default is types.NoneType:
+            return {types.NoneType, object}
+        return {int, float, types.NoneType} if default in (int, float) else {default}
+    union = typing.get_origin(hint) in (typing.Union, types.UnionType)
+    kinds = {typing.get_origin(part) or part for part in (typing.get_args(hint) if union else [hint])}
+    return {object if kind is Any else kind for kind in kinds if kind is not typing.Literal} | {default}
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text)
+    except (SyntaxError, TypeError, MemoryError, RecursionError):
+        raise ValueError(text) from None
+
+
+def _items(text: str) -> list[Any]:
+    value = _literal(text)
+    return list(value) if isinstance(value, list | tuple | set) else [value]
+
+
+def _number(text: str) -> float:
+    if math.isnan(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+# In the order in which they are tried: text comes last, since anything reads as text.
+_READERS: Final[dict[object, tuple[str, Callable[[str], Any]]]] = {
+    types.NoneType: ("None", lambda text: {"none": None, "null": None}[text.lower()]),
+    int: ("a whole number", lambda text: read_count(text, "")),
+    bool: ("true or false", lambda text: _TRUTHS[text.lower()]),
+    float: ("a number", _number),
+    tuple: ("a list of values such as 3,1", lambda text: tuple(_items(text))),
+    list: ("a list of values such as 3,1", _items),
+    Card: ("a card", Card),
+    Pile: ("a pile", read_pile),
+    str: ("text", str),
+}

@@ -1,0 +1,46 @@
+"""Checks of the options that long calls share."""
+
+from __future__ import annotations
+
+import numbers
+import random
+from typing import Any, Final
+
+from ..language.errors import BadInput, WrongKind
+from ..language.procedures import Procedure
+
+MAX_TRIALS: Final = 10**15  # every count is then exact as a float, in SciPy and in any reader of JSON
+MAX_THREADS: Final = 1024
+MAX_SEED: Final = 2**64 - 1
+MAX_BUDGET: Final = 10**15
+
+
+class Notice(UserWarning):
+    """Something worth knowing that does not change the answer, such as why a procedure runs slowly."""
+
+
+def whole(name: str, value: Any, least: int, most: int) -> int:
+    """The option as an int in this range. A float that is whole, such as 1e8, will do."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
+        raise WrongKind(f"{name} is {value!r:.60}: it must be a whole number")
+    number = int(float(value)) if not isinstance(value, numbers.Rational) else int(value.numerator)
+    if not least <= number <= most:
+        shown = f"{number:,}" if abs(number) < 10**30 else "far too large" if number > 0 else "negative"
+        raise BadInput(f"{name} is {shown}: it must be from {least:,} to {most:,}")
+    return number
+
+
+def check_procedure(p: object) -> Procedure:
+    if not isinstance(p, Procedure):
+        name = getattr(p, "__name__", None) or f"{p!r:.60}"
+        raise WrongKind(f"{name} is not a procedure: mark a function with @procedure, and pass it uncalled")
+    return p
+
+
+def check_seed(seed: object) -> int:
+    """The seed given, or a fresh one that is short enough to type."""
+    return random.SystemRandom().randrange(1 << 32) if seed is None else whole("seed", seed, 0, MAX_SEED)
+
+
+def check_steps(max_steps: object) -> int:
+    return whole("max_steps", max_steps, 0, MAX_BUDGET)
