@@ -5,11 +5,9 @@ from __future__ import annotations
 import dis
 import functools
 import os
-import random
 import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from pathlib import Path
 from types import (
     BuiltinFunctionType,
     CodeType,
@@ -22,6 +20,7 @@ from types import (
 )
 from typing import Any, NamedTuple
 
+from ..compiler.ownership import is_library
 from ..compiler.source import codes_in
 from ..language.cards import Card
 from ..language.piles import Pile
@@ -30,27 +29,12 @@ from .faults import error_at
 from .steps import loop_starts
 from .twins import has_twin
 
-_PACKAGE = Path(__file__).parent.parent
-_STANDARD_LIBRARY = Path(random.__file__).parent
 PLAIN = frozenset({int, bool, float, str, bytes, range, type(None), Card, Pile})
 _RANDOM_MODULES = ("random.", "_random.", "secrets.", "numpy.random.")
 _RANDOM_NAMES = {"os": {"urandom", "getrandom"}, "numpy": {"random"}, "uuid": {"uuid4"}}
 _RANDOM_NAMES |= {"posix": _RANDOM_NAMES["os"], "nt": _RANDOM_NAMES["os"]}
 # With these, code can get at functions that it does not name.
 _DYNAMIC = {"eval", "exec", "getattr", "globals", "vars", "__import__", "import_module", "methodcaller"}
-
-
-@functools.cache
-def is_library(file: str) -> bool:
-    """Whether code from this file is Python's, a package's or the language's, and so takes no steps."""
-    if file.startswith("<"):
-        return file.startswith("<frozen")
-    path = Path(file)
-    if path.is_relative_to(_PACKAGE):
-        return path.relative_to(_PACKAGE).parts[0].removesuffix(".py") not in ("catalog", "design")
-    return path.is_relative_to(_STANDARD_LIBRARY) or not {"site-packages", "dist-packages"}.isdisjoint(
-        path.parts
-    )
 
 
 class _Route(NamedTuple):
