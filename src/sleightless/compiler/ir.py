@@ -1,0 +1,273 @@
+"""The IR: typed variables, pure expressions, rows of values, and structured control flow.
+
+A *row* is the only container: a pile, or one field of a list. Wherever the IR says that a game *bails*, the
+engine hands that game to CPython, which either finishes it or raises the user's own error.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+
+class Kind(enum.Enum):
+    INT = "int"  # 64 bits; overflow bails
+    BOOL = "bool"
+    FLOAT = "float"  # a NaN bails
+    CARD = "card"  # as in cards.code_of
+    ROW = "row"  # a reference; the literal 0 is a row that is always empty
+
+    __hash__ = object.__hash__
+
+
+INT, BOOL, FLOAT, CARD, ROW = Kind
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Var:
+    number: int
+    kind: Kind
+    name: str = ""  # the user's name for it, if any
+
+
+@dataclass(frozen=True, slots=True)
+class Lit:
+    value: Any
+    kind: Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Op:
+    """An operation of `algebra.MEANING`, or "lookup" in `table`.
+
+    It has no effect and is safe to compute unasked: a bad divisor or index gives some value, not a fault.
+    """
+
+    name: str
+    args: tuple[Expr, ...]
+    kind: Kind
+    table: tuple[Any, ...] = ()
+
+
+Expr: TypeAlias = Var | Lit | Op
+
+
+class Where(NamedTuple):
+    """A line of the user's code."""
+
+    file: str
+    line: int
+
+
+class Label:
+    """Names a Block or a Loop."""
+
+
+@dataclass(eq=False)
+class Stmt:
+    where: Where = field(default=Where("", 0), kw_only=True)
+
+
+Code: TypeAlias = list[Stmt]
+
+
+@dataclass(eq=False)
+class Assigns(Stmt):
+    """A statement that gives a variable a value."""
+
+    var: Var
+
+
+@dataclass(eq=False)
+class Changes(Stmt):
+    """A statement that changes a row. A bad index bails, and so does a row of more than 1,024 items."""
+
+    row: Expr
+
+
+@dataclass(eq=False)
+class Let(Assigns):
+    value: Expr
+
+
+@dataclass(eq=False)
+class Call(Assigns):
+    """Ask CPython for a pure function of numbers. Bails if it raises, or answers with another kind."""
+
+    function: Callable[..., Any]
+    args: tuple[Expr, ...]
+
+
+@dataclass(eq=False)
+class Pick(Assigns):
+    """A decision from 0 to n - 1: uniform, by a row of `weights`, or binomial for "halve".
+
+    Code for simulation has only the uniform "below".
+    """
+
+    n: Expr
+    how: Literal["below", "choose", "chance", "halve"] = "below"
+    weights: Expr | None = None
+
+
+@dataclass(eq=False)
+class New(Assigns):
+    holds: Kind
+    items: tuple[Any, ...] = ()
+
+
+@dataclass(eq=False)
+class Len(Assigns):
+    row: Expr
+
+
+@dataclass(eq=False)
+class Get(Assigns):
+    """A negative index counts from the end, here and in Put and Delete. A bad one bails."""
+
+    row: Expr
+    index: Expr
+
+
+@dataclass(eq=False)
+class Put(Changes):
+    index: Expr
+    value: Expr
+
+
+@dataclass(eq=False)
+class Insert(Changes):
+    index: Expr | None  # from 0 to the length; None is the end
+    value: Expr
+
+
+@dataclass(eq=False)
+class Delete(Changes):
+    index: Expr
+    count: Expr
+
+
+@dataclass(eq=False)
+class Splice(Changes):
+    """Insert `count` items of `source`, from `start` on. Only at the end may a row be its own source."""
+
+    index: Expr | None
+    source: Expr
+    start: Expr
+    count: Expr
+
+
+@dataclass(eq=False)
+class Deal(Assigns, Changes):
+    """Simulation only: if the dealer has these cards ready as its deck `number`, take them; tell whether."""
+
+    number: int = -1
+
+
+@dataclass(eq=False)
+class Shuffle(Changes):
+    """Shuffle, Riffle and Sort appear only in code for exact odds, which must see them whole."""
+
+
+@dataclass(eq=False)
+class Riffle(Changes):
+    other: Expr  # is left empty
+
+
+@dataclass(eq=False)
+class Sort(Changes):
+    """A stable sort of cards."""
+
+
+@dataclass(eq=False)
+class Check(Stmt):
+    """Bail unless the condition holds."""
+
+    condition: Expr
+
+
+@dataclass(eq=False)
+class Step(Stmt):
+    """One turn of a loop in the user's code."""
+
+
+@dataclass(eq=False)
+class Finish(Stmt):
+    """End the game. `forms.decode` makes the outcome from the form and the values of the parts."""
+
+    form: Any
+    parts: tuple[Expr, ...]
+
+
+@dataclass(eq=False)
+class If(Stmt):
+    condition: Expr
+    then: Code
+    otherwise: Code
+
+
+@dataclass(eq=False)
+class Block(Stmt):
+    label: Label
+    body: Code
+
+
+@dataclass(eq=False)
+class Loop(Stmt):
+    """Repeat the body until something breaks out."""
+
+    label: Label
+    body: Code
+
+
+@dataclass(eq=False)
+class Break(Stmt):
+    """Go on after the enclosing Block or Loop with this label."""
+
+    label: Label
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """A whole procedure. Every path through the code finishes or bails."""
+
+    code: Code
+    decks: int = 0  # how many of the first shuffles the dealer may prepare
+    chooses: bool = False  # whether it has free choices
+
+
+def bodies(stmt: Stmt) -> tuple[Code, ...]:
+    if isinstance(stmt, If):
+        return stmt.then, stmt.otherwise
+    return (stmt.body,) if isinstance(stmt, Block | Loop) else ()
+
+
+def walk(code: Code) -> Iterator[Stmt]:
+    """Every statement, nested ones too, in the order written."""
+    for stmt in code:
+        yield stmt
+        for body in bodies(stmt):
+            yield from walk(body)
+
+
+def operands(stmt: Stmt) -> Iterator[Expr]:
+    """The expressions that the statement itself evaluates."""
+    for name, value in vars(stmt).items():
+        if name in ("args", "parts"):
+            yield from value
+        elif name != "var" and isinstance(value, Var | Lit | Op):
+            yield value
+
+
+def variables(expr: Expr) -> Iterator[Var]:
+    if isinstance(expr, Var):
+        yield expr
+    elif isinstance(expr, Op):
+        for arg in expr.args:
+            yield from variables(arg)
+
+
+def reads(stmt: Stmt) -> set[Var]:
+    return {var for expr in operands(stmt) for var in variables(expr)}
