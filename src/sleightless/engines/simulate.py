@@ -181,6 +181,8 @@ class _CtrlC:
 
     @contextmanager
     def held(self) -> Iterator[None]:
+        if self._pressed:  # the procedure swallowed it, which may have changed how its run ended
+            raise KeyboardInterrupt
         self._held = True
         yield
         self._held = False

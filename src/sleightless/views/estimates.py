@@ -114,7 +114,7 @@ def _averages(estimate: Estimate) -> list[tuple[str, str]]:
 
 
 def _short(number: float) -> str:
-    return f"{number:.6g}" if isinstance(number, float) else words.shortened(words.label(number), 40)
+    return f"{number:.6g}" if isinstance(number, float) else words.label(number)
 
 
 def findings(estimate: Estimate) -> list[tuple[str, str]]:

@@ -22,12 +22,14 @@ def run_lines(run: Run, page: Page) -> list[Text]:
     names = widest([name for step in run.steps for name in step.changed][:5000])
     inner = Page(page.width - margin - 4, page.encoding)
     lines = [*page.heading(run.procedure, "", run.parameters), Text()]
+    place = None
     for step in run.steps:
         if run.omitted and step is run.steps[-1]:
+            place = None
             lines.append(Text(f"... {words.counted(run.omitted, 'step')} left out ...", "yellow"))
-        lines += page.paragraph(
-            words.printable(step.source or step.move), "dim", f"{step.line:{margin}}  ", "dim"
-        )
+        if place != (step.file, step.line):  # a line that acts again and again is quoted once
+            place, source = (step.file, step.line), words.printable(step.source or step.move)
+            lines += page.paragraph(source, "dim", f"{step.line:{margin}}  ", "dim")
         lines += [
             Text(" " * (margin + 4)) + line for line in _happenings(step, inner, min(max(names, 6), 14))
         ]

@@ -31,7 +31,7 @@ def label(value: object) -> str:
         if names := getattr(value, "_fields", None):
             return ", ".join(f"{name} {_inside(item)}" for name, item in zip(names, value))
         return f"({', '.join(map(_inside, value))})"
-    if isinstance(value, int) and value.bit_length() > 2000:  # str() may refuse these
+    if isinstance(value, int) and value.bit_length() > 300:  # longer than 52!, and than anyone reads
         return f"{Decimal(value):.9e}"
     return printable(repr(value))
 
