@@ -95,7 +95,9 @@ def _shuffle(c: Translator, pile: Value) -> Value:
 def _halve(c: Translator, pile: Value) -> Value:
     rows.changeable(c, pile)
     n = rows.length(c, pile)
-    return plain(_pick(c, op("add", n, 1), "halve")) if c.exact else c.library(decisions.binomial_cut, plain(n))
+    return (
+        plain(_pick(c, op("add", n, 1), "halve")) if c.exact else c.library(decisions.binomial_cut, plain(n))
+    )
 
 
 @method("_riffle", Pile)

@@ -107,7 +107,11 @@ def _compare(c: Translator, node: ast.Compare) -> Value:
     def link(sign: ast.cmpop, operand: ast.expr) -> Expr:
         nonlocal latest
         left = latest
-        latest = glance(c, operand) if isinstance(sign, ast.In | ast.NotIn) and len(node.ops) == 1 else c.evaluate(operand)
+        latest = (
+            glance(c, operand)
+            if isinstance(sign, ast.In | ast.NotIn) and len(node.ops) == 1
+            else c.evaluate(operand)
+        )
         return compare(c, sign, left, latest)
 
     return plain(in_turn(c, [partial(link, *pair) for pair in zip(node.ops, node.comparators)]))

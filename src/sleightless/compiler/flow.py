@@ -140,7 +140,7 @@ class Flow:
             }
             head = entry | carried
             with self._meeting() as done:
-                code, end = self._attempt(lambda: self.block(lambda again: body(done, again)), head)  # noqa: B023
+                code, end = self._attempt(lambda: self.block(lambda again: body(done, again)), head)
             if not (end and self._widen(known, head, end[0].env)):
                 break
             for meeting, mark in marks:

@@ -40,7 +40,9 @@ def _check(form: Shape) -> None:
         if isinstance(shape, Seq):
             shape.cell.root.relied_on = True
             if ROW in row_kinds(shape.cell):
-                raise Unsupported("an outcome with any number of piles in it", "return them by name: (a, b, c)")
+                raise Unsupported(
+                    "an outcome with any number of piles in it", "return them by name: (a, b, c)"
+                )
             _check(shape.cell.shape or Fixed(0))
 
 

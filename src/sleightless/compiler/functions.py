@@ -204,7 +204,9 @@ def _all(c: Translator, source: Value, /) -> Value:
     return c.library(prelude.all_of, bounded(c, in_any_order(source)))
 
 
-def _extreme(largest: bool, c: Translator, /, *args: Value, key: Value = NONE, default: Value = MISSING) -> Value:
+def _extreme(
+    largest: bool, c: Translator, /, *args: Value, key: Value = NONE, default: Value = MISSING
+) -> Value:
     def better(best: Value, item: Value) -> Value:
         if family(best.shape) is INT and family(item.shape) is INT:
             return plain(op("max" if largest else "min", rows.whole(best), rows.whole(item)))

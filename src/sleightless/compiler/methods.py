@@ -27,7 +27,18 @@ from .translator import Handler, Translator
 from .wording import a
 
 METHODS: dict[tuple[type, str], Known] = {}
-_KEEPS_TEXT = ("upper", "lower", "title", "capitalize", "strip", "replace", "join", "format", "ljust", "rjust")
+_KEEPS_TEXT = (
+    "upper",
+    "lower",
+    "title",
+    "capitalize",
+    "strip",
+    "replace",
+    "join",
+    "format",
+    "ljust",
+    "rjust",
+)
 
 
 def method(name: str, *classes: type) -> Callable[[Handler], Handler]:

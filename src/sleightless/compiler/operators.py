@@ -162,7 +162,9 @@ def equal(c: Translator, x: Value, y: Value) -> Expr:
         if isinstance(left.shape, Seq) or isinstance(right.shape, Seq):
             return c.library(prelude.same_items, left, right)
         ones, others = members(left), members(right)
-        return plain(every(equal(c, *pair) for pair in zip(ones, others)) if len(ones) == len(others) else FALSE)
+        return plain(
+            every(equal(c, *pair) for pair in zip(ones, others)) if len(ones) == len(others) else FALSE
+        )
 
     return flag(both(c, x, y, judge))
 

@@ -41,7 +41,9 @@ def build(c: Translator, cls: type, items: Sequence[Value] = (), like: Seq | Non
     cell = CARDS if cls is Pile else like.cell if like else c.facts.cells[c.site]
     seq = Value(Seq(cls, cell))
     if len(items) > MAX_CARDS:
-        raise Unsupported(f"a list of more than {MAX_CARDS:,} items", "make it a constant at the top of the file")
+        raise Unsupported(
+            f"a list of more than {MAX_CARDS:,} items", "make it a constant at the top of the file"
+        )
     known = all(isinstance(item.shape, Fixed) and (cls is not Pile or _is_card(item)) for item in items)
     for item in items if cls is not Pile else ():
         _admit(seq, item)

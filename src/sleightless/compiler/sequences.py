@@ -197,7 +197,9 @@ def _places(c: Translator, key: Slice, n: Expr) -> Value:
         if index is None:
             return missing
         index = c.brief(index)
-        return op("select", op("lt", index, 0), op("max", op("add", index, n), lowest), op("min", index, highest))
+        return op(
+            "select", op("lt", index, 0), op("max", op("add", index, n), lowest), op("min", index, highest)
+        )
 
     start = end(key.start, op("select", down, highest, lowest))
     stop = end(key.stop, op("select", down, lowest, highest))

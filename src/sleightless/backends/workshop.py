@@ -1,0 +1,95 @@
+"""One program's machine code, and the choice between its two back ends."""
+
+from __future__ import annotations
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from ..compiler import ir
+from .layout import BLOCK, LANES, Plan
+from .ledger import Ledger
+from .machine import Processor, native
+from .scalar import scalar_module
+from .seats import Compiled, Seat
+from .spans import GUESSES
+from .static_rows import NoVector
+
+WORTH_COMPILING = 0.3  # seconds of scalar work, below which vector code would not repay its making
+SAMPLE_SECONDS = 0.002
+SAMPLE_STEPS = 20_000
+FEW_REPLAYS = 0.03
+_ALWAYS_BAIL = "define i64 @game(ptr %memory, ptr %rows, i64 %game) { ret i64 1 }"
+
+
+class Sample(NamedTuple):
+    seconds: float  # for one game
+    replayed: float  # the share that vector code left to scalar code
+    bailed: float  # the share that scalar code left to CPython
+
+
+class Workshop:
+    """Timing only ever chooses between engines that give the same counts."""
+
+    def __init__(
+        self, program: ir.Program, plan: Plan, processor: Processor, deal_only: bool = False
+    ) -> None:
+        self._program, self._plan, self._processor = program, plan, processor
+        self._ledger = Ledger(program)
+        text, rows = (_ALWAYS_BAIL, 64) if deal_only else scalar_module(program, plan, self._ledger)
+        self._scalar = Compiled(native(text, processor), rows)
+
+    def seat(self, seed: int, max_steps: int) -> Seat:
+        return Seat(self._plan, self._ledger, seed, max_steps, self._processor, self._scalar)
+
+    def vector(self) -> tuple[Compiled, Sample]:
+        """Vector code with the narrowest lanes that most games fit. Raises NoVector if there can be none."""
+        from .vector import vector_module
+
+        tried = []
+        for guess in GUESSES:
+            masks = self._processor.has_mask_registers
+            module = vector_module(self._program, self._plan, self._ledger, guess, masks)
+            compiled = Compiled(native(module.text, self._processor), module.rows)
+            tried.append((compiled, sample := self.sample(compiled)))
+            if sample.replayed <= FEW_REPLAYS or not module.guessed:
+                break
+        return min(tried, key=lambda pair: pair[1].seconds)
+
+    def faster_than(self, scalar: Sample, trials: int) -> Compiled | None:
+        """Vector code, if it is worth making for this many games and then proves the faster."""
+        if scalar.seconds * trials < WORTH_COMPILING:
+            return None
+        try:
+            compiled, sample = self.vector()
+        except NoVector:
+            return None
+        return compiled if sample.seconds < scalar.seconds else None
+
+    def sample(self, vector: Compiled | None) -> Sample:
+        """Time a few milliseconds of play, on another thread so that Ctrl-C can end it."""
+        seat = self.seat(0, SAMPLE_STEPS)
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                return pool.submit(_sample, seat, vector).result()
+            finally:
+                seat.stop()
+
+
+def _sample(seat: Seat, vector: Compiled | None) -> Sample:
+    """The best of several rounds, each from the start of a block, since the first also warms the caches."""
+    games, rounds, played, bailed, best = LANES, 0, 0, 0, float("inf")
+    while rounds < 3:
+        began = time.perf_counter()
+        reached = seat.play(played * BLOCK, played * BLOCK + games, vector)
+        took = time.perf_counter() - began
+        if reached < 0:
+            break
+        done = reached - played * BLOCK
+        played, bailed, best = played + done, bailed + len(seat.bailed(reached)), min(best, took / done)
+        seat.forget()
+        if took < SAMPLE_SECONDS and done == games:
+            games *= 4
+        else:
+            rounds += 1 if took < 10 * SAMPLE_SECONDS else 3
+    return Sample(best, seat.replays / max(played, 1), bailed / max(played, 1))
