@@ -1,5 +1,6 @@
 """`simulate`: known answers, the same counts however the work is shared, stopping, and bad options."""
 
+import contextlib
 import json
 import math
 import signal
@@ -108,6 +109,20 @@ def test_a_stopped_result_is_a_prefix_of_the_games(engine, how):
     assert stopped.counts == sl.simulate(die, trials=stopped.trials, seed=2, engine=engine).counts
     assert threading.active_count() == threads
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_a_procedure_cannot_swallow_ctrl_c():
+    @procedure
+    def deaf():
+        for _ in range(1000):
+            with contextlib.suppress(BaseException):
+                signal.raise_signal(signal.SIGINT)
+            turns.append(1)
+
+    turns = []
+    with pytest.raises(KeyboardInterrupt):
+        sl.simulate(deaf, trials=1, engine="python")
+    assert turns == [1]
 
 
 def test_progress_ends_with_the_result():

@@ -20,6 +20,7 @@ from ..language.procedures import Procedure
 from ..results.estimate import Estimate
 from .counting import BLOCK, STREAM, Stopped, Table
 from .options import MAX_THREADS, MAX_TRIALS, Notice, check_procedure, check_seed, check_steps, whole
+from .steps import SPENT, steps_left
 
 ENGINES: Final = ("vector", "scalar", "python")
 CHUNK_SECONDS: Final = 0.04  # long enough to hide the cost of handing out work, short enough to lose
@@ -191,6 +192,8 @@ class _CtrlC:
 
     def _press(self, *_: object) -> None:
         self._pressed = True
-        self._table.stop()  # also ends a procedure that swallows KeyboardInterrupt
+        self._table.stop()
+        if steps_left.get(None) is not None:  # within a run, which may be one that swallows KeyboardInterrupt
+            steps_left.set(SPENT)
         if not self._held:
             raise KeyboardInterrupt

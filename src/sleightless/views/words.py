@@ -123,7 +123,7 @@ def percentages(chance: Probability) -> tuple[str, str, str]:
 def one_in(chance: Probability) -> str:
     """The chance as "1 in N", to four digits at most, and fewer if the runs do not bear that many."""
     n, doubt = 1 / chance.value, (chance.high - chance.low) / chance.value
-    digits = 4 if doubt < 0.05 else 3 if doubt < 0.5 else 2
+    digits = 4 if doubt < 0.01 else 3 if doubt < 0.2 else 2
     places = digits - 1 - math.floor(math.log10(n))
     n = round(n, places)
     for power, sign in (12, "T"), (9, "B"), (6, "M"):
