@@ -22,5 +22,8 @@ Seed: TypeAlias = Annotated[
 MaxSteps: TypeAlias = Annotated[
     str | None, flag("N", "Loop turns after which a run is UNFINISHED. Default: 100,000.")
 ]
+Shuffle: TypeAlias = Annotated[
+    str | None, flag("KIND:N", "Real shuffles for each uniform one: riffle:3 or overhand:10.")
+]
 Json: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 Plot: TypeAlias = Annotated[str | None, flag("FILE", "Also draw a chart: FILE.png, FILE.svg or FILE.pdf.")]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from . import status
 from .files import CHART_KINDS, Destination
-from .flags import Json, MaxSteps, Plot, Seed, Settings, Target, flag
+from .flags import Json, MaxSteps, Plot, Seed, Settings, Shuffle, Target, flag
 from .values import read_counts
 
 
@@ -15,6 +15,7 @@ def command(
     trials: Annotated[str, flag("N", "How many runs: 50M, 5e7 or 50,000,000. Default: 1M.")] = "1M",
     settings: Settings = None,
     seed: Seed = None,
+    shuffle: Shuffle = None,
     plot: Plot = None,
     json: Json = False,
     threads: Annotated[str | None, flag("N", "How many cores to use. Default: all.")] = None,
@@ -33,7 +34,7 @@ def command(
 
     with loaded(target, settings, json, max_steps) as p, progress_bar(options["trials"]) as advance:
         progress = (lambda so_far: advance(so_far.trials, so_far.seconds)) if advance else None
-        estimate = simulate(p, engine=engine, progress=progress, **options)
+        estimate = simulate(p, engine=engine, shuffle=shuffle, progress=progress, **options)
     try:
         report(estimate, json)
     finally:  # the chart is wanted even if nobody reads to the end of the text

@@ -17,6 +17,7 @@ from typing import Final
 from ..language.errors import BadInput, WrongKind
 from ..language.outcomes import MAX_STEPS, REJECTED, Tally
 from ..language.procedures import Procedure
+from ..language.shuffles import check_shuffle, shuffle_named
 from ..results.estimate import Estimate
 from .counting import BLOCK, STREAM, Stopped, Table
 from .options import MAX_THREADS, MAX_TRIALS, Notice, check_procedure, check_seed, check_steps, whole
@@ -36,12 +37,14 @@ def simulate(
     engine: str | None = None,
     progress: Callable[[Estimate], object] | None = None,
     max_steps: int = MAX_STEPS,
+    shuffle: str | None = None,
 ) -> Estimate:
     """Play `p` for `trials` runs and count the outcomes.
 
     A seed gives the same counts on every engine and any number of threads; without one, a seed is picked and
     kept in the result. `engine` forces "vector", "scalar" or "python". A run whose loops turn more than
-    `max_steps` times counts as UNFINISHED.
+    `max_steps` times counts as UNFINISHED. `shuffle`, such as "riffle:3" or "overhand:10", puts that many
+    real shuffles in the place of each uniform one.
 
     `progress` is called on this thread with the result so far, about ten times a second and once at the end.
     If it returns True, or on Ctrl-C, the work stops. The result then has `.stopped` set, and is just what
@@ -56,7 +59,9 @@ def simulate(
     if progress is not None and not callable(progress):
         raise WrongKind(f"progress={progress!r} is not a function: it is called with the result so far")
 
-    table = Table(p, seed=seed, trials=wanted, engine=engine, max_steps=max_steps)
+    shuffle = check_shuffle(shuffle)
+    mix = shuffle_named(shuffle)
+    table = Table(p, seed=seed, trials=wanted, engine=engine, max_steps=max_steps, shuffle=mix)
     if table.notice:
         warnings.warn(table.notice, Notice, stacklevel=2)
     tally: Tally[int] = Tally()
@@ -74,6 +79,7 @@ def simulate(
             max_steps=max_steps,
             chooses=table.chooses,
             stopped=stopped,
+            shuffle=shuffle,
             engine=table.engine,
             seconds=time.perf_counter() - began,
         )

@@ -38,6 +38,8 @@ class Estimate:
     """The procedure has free choices, which were taken as uniform."""
     stopped: bool
     """Fewer runs were played than were asked for."""
+    shuffle: str | None = None
+    """What took the place of each uniform shuffle, such as "riffle:3"."""
     engine: str = field(compare=False)
     seconds: float = field(compare=False)
     """The time spent playing, without compiling."""

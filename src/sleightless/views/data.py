@@ -78,6 +78,7 @@ def _estimate(estimate: Estimate) -> dict[str, Any]:
         "stream",
         "engine",
         "max_steps",
+        "shuffle",
         "seconds",
         "stopped",
         "chooses",

@@ -142,6 +142,8 @@ def findings(estimate: Estimate) -> list[tuple[str, str]]:
     if UNFINISHED in counts:
         steps = words.counted(estimate.max_steps, "step")
         found.append((f"{counts[UNFINISHED]:,} {of_kept} had not ended after {steps}.", "yellow"))
+    if estimate.shuffle:
+        found.append((words.shuffling(estimate.shuffle), ""))
     if estimate.chooses:
         found.append(("The spectator's free choices were taken as equally likely.", ""))
     return found

@@ -82,6 +82,12 @@ def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}" + "s" * (n != 1)
 
 
+def shuffling(shuffle: str) -> str:
+    """What a shuffle such as "riffle:3" means."""
+    kind, _, times = shuffle.partition(":")
+    return f"Each uniform shuffle was replaced by {counted(int(times), f'{kind} shuffle')}."
+
+
 def rate(runs: float, seconds: float) -> str:
     speed = runs / max(seconds, 1e-9)
     if speed >= 1e6:
