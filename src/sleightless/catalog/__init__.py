@@ -1,7 +1,52 @@
 """Tricks and games that are ready to play. Each entry's docstring has its rules."""
 
-from .key_cards import kruskal, kruskal_ten
-from .patience import one_handed
+from .battles import beggar, war
+from .dealing import down_under, ten_twenty, twenty_one, twenty_seven
+from .hands import bridge_shape, fitch_cheney, poker, second_ace, trump_split
+from .invariants import baby_hummer, cato, gilbreath
+from .key_cards import kruskal, kruskal_decks, kruskal_spelled, kruskal_ten
+from .patience import accordion, clock, frustration, mousetrap, one_handed, one_handed_rotating
 from .separation import book_test, simon
+from .spelling import low_down_triple, nine_card_spell, spelling_bee
+from .spreads import adjacent, colour_runs, every_suit, first_ace, no_equal_neighbours
+from .stacks import elmsley, faro_order, si_stebbins
 
-__all__ = ["book_test", "kruskal", "kruskal_ten", "one_handed", "simon"]
+__all__ = [
+    "accordion",
+    "adjacent",
+    "baby_hummer",
+    "beggar",
+    "book_test",
+    "bridge_shape",
+    "cato",
+    "clock",
+    "colour_runs",
+    "down_under",
+    "elmsley",
+    "every_suit",
+    "faro_order",
+    "first_ace",
+    "fitch_cheney",
+    "frustration",
+    "gilbreath",
+    "kruskal",
+    "kruskal_decks",
+    "kruskal_spelled",
+    "kruskal_ten",
+    "low_down_triple",
+    "mousetrap",
+    "nine_card_spell",
+    "no_equal_neighbours",
+    "one_handed",
+    "one_handed_rotating",
+    "poker",
+    "second_ace",
+    "si_stebbins",
+    "simon",
+    "spelling_bee",
+    "ten_twenty",
+    "trump_split",
+    "twenty_one",
+    "twenty_seven",
+    "war",
+]

@@ -1,6 +1,10 @@
 """Kruskal's count: two people who start on different cards usually end on the same one."""
 
+from collections.abc import Callable
+
 from sleightless import JACK, STANDARD, Card, Pile, SleightlessError, chance, choose, procedure, say
+
+from .spelling import letters
 
 
 def value(card: Card, court: int | None) -> int:
@@ -8,11 +12,15 @@ def value(card: Card, court: int | None) -> int:
     return court if court is not None and card.rank >= JACK else card.rank
 
 
-def check_set_up(cards: Pile, court: int | None) -> None:
+def check_set_up(cards: Pile, court: int | None = None, magician: int | None = None) -> None:
     if len(cards) < 10:
         raise SleightlessError(f"cards holds only {len(cards)}: a count of up to 10 needs 10 cards or more")
     if court is not None and court < 1:
         raise SleightlessError(f"court is {court}: it must be 1 or more, or None for 11, 12 and 13")
+    if magician is not None and not 1 <= magician <= len(cards):
+        raise SleightlessError(
+            f"magician is {magician}: start on a card from 1 to {len(cards)}, or give None"
+        )
 
 
 @procedure
@@ -28,11 +36,7 @@ def kruskal(cards: Pile = STANDARD, court: int | None = 5, magician: int | None 
     court: what a jack, queen or king counts, or None for 11, 12 and 13.
     magician: the card on which the magician starts, or None for a random one of the first ten.
     """
-    check_set_up(cards, court)
-    if magician is not None and not 1 <= magician <= len(cards):
-        raise SleightlessError(
-            f"magician is {magician}: start on a card from 1 to {len(cards)}, or give None"
-        )
+    check_set_up(cards, court, magician)
     deck = cards.shuffled()
     yours = choose(range(1, 11), "Think of a number from 1 to 10")
     mine = chance(range(1, 11)) if magician is None else magician
@@ -50,11 +54,11 @@ def kruskal(cards: Pile = STANDARD, court: int | None = 5, magician: int | None 
     return your_key == my_key
 
 
-def last_key(deck: Pile, start: int, court: int | None) -> int:
-    """The position of the last key card for someone who starts at this one."""
+def last_key(deck: Pile, start: int, count: Callable[[Card], int]) -> int:
+    """The position of the last key card for someone who starts at this one, and counts each card so."""
     key = start
-    while key + value(deck.at(key), court) <= len(deck):
-        key += value(deck.at(key), court)
+    while key + count(deck.at(key)) <= len(deck):
+        key += count(deck.at(key))
     say(f"A start on card {start} ends on card {key}.")
     return key
 
@@ -73,7 +77,49 @@ def kruskal_ten(cards: Pile = STANDARD, court: int | None = 5) -> float:
     """
     check_set_up(cards, court)
     deck = cards.shuffled()
-    ends = [last_key(deck, start, court) for start in range(1, 11)]
+    ends = [last_key(deck, start, lambda card: value(card, court)) for start in range(1, 11)]
     together = sum(yours == mine for yours in ends for mine in ends)
     say(f"{together} of the 100 pairs of starts end together.")
     return together / 100
+
+
+@procedure
+def kruskal_decks(decks: int = 2, court: int | None = 5, magician: int | None = None) -> bool:
+    """Kruskal's count through several decks: how much surer is the longer count?
+
+    Shuffle the decks together. The spectator starts on one of the first ten cards and counts on by the value
+    of each key card, until the cards run out. The magician does the same from a start of their own. Two
+    paths that once meet stay together, so every deck added is another chance to meet. The count was invented
+    by Martin Kruskal.
+
+    decks: how many decks, from 1 to 19.
+    court: what a jack, queen or king counts, or None for 11, 12 and 13.
+    magician: the card on which the magician starts, or None for a random one of the first ten.
+    """
+    if not 1 <= decks <= 19:
+        raise SleightlessError(f"decks is {decks}: it must be from 1 to 19")
+    cards = STANDARD * decks
+    check_set_up(cards, court, magician)
+    deck = cards.shuffled()
+    yours = choose(range(1, 11), "Think of a number from 1 to 10")
+    mine = chance(range(1, 11)) if magician is None else magician
+    your_key = last_key(deck, yours, lambda card: value(card, court))
+    my_key = last_key(deck, mine, lambda card: value(card, court))
+    return your_key == my_key
+
+
+@procedure
+def kruskal_spelled(cards: Pile = STANDARD) -> int:
+    """Kruskal's count by spelling: on how many different cards can a whole audience end?
+
+    Each spectator starts on one of the first ten cards. From a key card they spell its value, A-C-E or
+    Q-U-E-E-N, one card for each letter, to reach the next. The steps are only three to five cards long, so
+    the paths soon meet, and usually everyone ends on one card. The count was invented by Martin Kruskal.
+
+    cards: the deck.
+    """
+    check_set_up(cards)
+    deck = cards.shuffled()
+    ends = {last_key(deck, start, letters) for start in range(1, 11)}
+    say("Everyone ends on the same card." if len(ends) == 1 else f"The audience ends on {len(ends)} cards.")
+    return len(ends)
