@@ -117,7 +117,8 @@ class Function:
 
     def gap(self) -> Lines:
         """A place here for code that can only be written later."""
-        self._lines.append(gap := [])
+        gap: Lines = []
+        self._lines.append(gap)
         return gap
 
     @contextmanager

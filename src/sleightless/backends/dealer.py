@@ -203,16 +203,15 @@ def _deal(module: Module) -> Function:
                 now = f.load(BYTES, card)
                 f.store(f.op("sub", now, f.cast("sext", f.test("sge", now, digit), BYTES)), card)
 
+        def pass_by_four(at: Reg) -> None:
+            for address in four(codes, at):
+                pass_by(f.load(BYTES, address), cards)
+
         def group(at: Reg) -> None:
             for i, address in enumerate(four(codes, at)):
                 pass_by(digit := f.load(BYTES, address), cards[:i])
                 f.store(digit, cards[i])
-            f.count(
-                f.op("add", at, 4),
-                end,
-                lambda j: [pass_by(f.load(BYTES, a), cards) for a in four(codes, j)],
-                4,
-            )
+            f.count(f.op("add", at, 4), end, pass_by_four, 4)
             for card, address in zip(cards, four(orders, at)):
                 f.store(f.load(BYTES, card), address)
 

@@ -157,11 +157,14 @@ class LaneRow:
                 far = f.op("add", r, distance)
                 self._set(far if opening else r, self._load(r if opening else far), moving)
 
+            def move_several(r: Reg) -> None:
+                for i in range(UNROLL):
+                    move(f.op("add", r, i))
+
             if opening:
                 f.count(f.op("sub", f.op("sub", end, distance), 1), f.op("sub", first, 1), move, -1)
             else:  # going a little too far does no harm here
-                stop = f.op("sub", end, distance)
-                f.count(first, stop, lambda r: [move(f.op("add", r, i)) for i in range(UNROLL)], UNROLL)
+                f.count(first, f.op("sub", end, distance), move_several, UNROLL)
 
         def by_bit(bit: Reg) -> None:
             distance = f.op("shl", I64(1), bit)

@@ -55,7 +55,7 @@ class Ledger:
 
 
 def from_word(word: int, kind: ir.Kind) -> float:
-    return struct.unpack("d", struct.pack("q", word))[0] if kind is ir.FLOAT else word  # type: ignore[no-any-return]
+    return float(struct.unpack("d", struct.pack("q", word))[0]) if kind is ir.FLOAT else word
 
 
 def drain(memory: memoryview) -> Iterator[tuple[int, tuple[int, ...], int]]:

@@ -205,7 +205,7 @@ class _Game(Arithmetic):
 
     @_write.register
     def _insert(self, stmt: ir.Insert) -> None:
-        index = stmt.index and self._value(stmt.index)
+        index = None if stmt.index is None else self._value(stmt.index)
         self.rows.insert(self._reg(stmt.row), stmt.value.kind, index, self._reg(stmt.value))
 
     @_write.register
@@ -215,7 +215,8 @@ class _Game(Arithmetic):
 
     @_write.register
     def _splice(self, stmt: ir.Splice) -> None:
-        kind, index = self.rows.aliases.holds(stmt.row), stmt.index and self._value(stmt.index)
+        kind = self.rows.aliases.holds(stmt.row)
+        index = None if stmt.index is None else self._value(stmt.index)
         source, start, count = map(self._reg, (stmt.source, stmt.start, stmt.count))
         self.rows.splice(self._reg(stmt.row), kind, index, source, start, count)
 

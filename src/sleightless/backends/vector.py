@@ -312,7 +312,8 @@ class _Games(Lanes):
 
     @_write.register
     def _gap(self, stmt: Gap) -> None:
-        self._row(stmt.row).open(stmt.index and self._value(stmt.index), self._value(stmt.count))
+        index = None if stmt.index is None else self._value(stmt.index)
+        self._row(stmt.row).open(index, self._value(stmt.count))
 
     @_write.register
     def _delete(self, stmt: ir.Delete) -> None:

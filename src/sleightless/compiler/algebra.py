@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from .ir import BOOL, CARD, FLOAT, INT, Expr, Kind, Lit, Op
@@ -95,11 +95,11 @@ def negate(test: Expr) -> Expr:
 
 
 def every(tests: Iterable[Expr]) -> Expr:
-    return reduce(lambda x, y: op("and", x, y), tests, TRUE)
+    return reduce(partial(op, "and"), [TRUE, *tests])
 
 
 def some(tests: Iterable[Expr]) -> Expr:
-    return reduce(lambda x, y: op("or", x, y), tests, FALSE)
+    return reduce(partial(op, "or"), [FALSE, *tests])
 
 
 def between(lowest: Expr | int, x: Expr, highest: Expr | int) -> Expr:

@@ -16,7 +16,7 @@ from .folding import fold, is_plain_tuple
 from .ir import ROW
 from .ownership import is_ours
 from .scopes import Closure, positional
-from .shapes import NONE, Either, Fixed, Group, Seq, Transient, Value, constant, group, members
+from .shapes import NONE, Either, Fixed, Group, Seq, Transient, Value, constant, group, members, row_kinds
 from .signals import Unsupported
 from .translator import Handler, Translator
 from .wording import refusal_to_call
@@ -111,7 +111,7 @@ def _own_copy(c: Translator, value: Value, mark: object) -> Value:
         shape = option.shape
         if isinstance(shape, Seq):
             shape.cell.root.relied_on = True
-            if ROW in rows.row_kinds(shape.cell):
+            if ROW in row_kinds(shape.cell):
                 raise Unsupported("a list of piles handed to another procedure", "make that a plain function")
             return rows.stretch(c, option, rows.ZERO, rows.length(c, option), shape.cls)
         if isinstance(shape, Group) and shape.cls is not range:

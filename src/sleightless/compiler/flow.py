@@ -9,6 +9,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from . import ir
@@ -125,7 +126,7 @@ class Flow:
             return handle(options[tag.value])
         return self._switch(
             [op("eq", tag, i) for i in range(len(options) - 1)],
-            [lambda option=option: handle(option) for option in options],  # type: ignore[misc]
+            [partial(handle, option) for option in options],
             lambda values: pick(values, tag),
         )
 
@@ -220,7 +221,8 @@ class Flow:
     def _attempt(self, write: Callable[[], Value], env: Env) -> tuple[Code, list[Arrival]]:
         """The code that `write` makes, and its arrival at the end unless no run gets there."""
         saved = self.code, self.env, self.where
-        self.code, self.env = (code := []), dict(env)
+        code: Code = []
+        self.code, self.env = code, dict(env)
         try:
             value = write()
             return code, [Arrival(code, self.env, value)]

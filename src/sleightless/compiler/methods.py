@@ -91,7 +91,7 @@ def _of_card(value: Value, name: str) -> Value | None:
         "black": op("eq", op("and", key, 5), 0),
         "face_up": op("face_up", card),
     }.get(name)
-    return found and plain(found)
+    return None if found is None else plain(found)
 
 
 def _of_text(

@@ -88,9 +88,9 @@ def changeable(c: Translator, value: Value) -> Seq:
         if cls is Pile and shape.value._frozen:
             c.bail()
         raise Unsupported(f"a change to {a(cls)} that the run did not make", "work on its .copy()")
-    if isinstance(shape, Fixed) and shape != NONE.shape:
-        raise Unsupported(f"a change to {a(cls)}")
-    c.bail()
+    if not isinstance(shape, Fixed) or shape == NONE.shape:
+        c.bail()
+    raise Unsupported(f"a change to {a(cls)}")
 
 
 def in_rows(c: Translator, value: Value) -> Value:

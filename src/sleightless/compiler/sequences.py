@@ -13,7 +13,21 @@ from .folding import fold
 from .ir import INT, Expr, Lit
 from .iteration import Generator, in_any_order
 from .operators import hashable, integer, place
-from .shapes import CARDS, NONE, Fixed, Group, Seq, Value, constant, group, members, pick, plain, python_type
+from .shapes import (
+    CARDS,
+    NONE,
+    Fixed,
+    Group,
+    Seq,
+    Value,
+    constant,
+    group,
+    members,
+    pick,
+    plain,
+    python_type,
+    row_kinds,
+)
 from .signals import Unsupported
 from .translator import Translator
 
@@ -140,7 +154,7 @@ def check_members(c: Translator, row: Value) -> None:
     """Refuse a set of anything but numbers, cards, strings and tuples of these."""
     assert isinstance(row.shape, Seq)
     row.shape.cell.root.relied_on = True
-    if row.shape.cell.shape is not None and ir.ROW in rows.row_kinds(row.shape.cell):
+    if row.shape.cell.shape is not None and ir.ROW in row_kinds(row.shape.cell):
         raise Unsupported("a set of piles, lists or long tuples", "keep a list of them instead")
 
 

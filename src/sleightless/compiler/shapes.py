@@ -317,7 +317,7 @@ def coerce(value: Value, shape: Shape) -> tuple[Expr, ...]:
 def pick(values: Sequence[Value], index: Expr) -> Value:
     """values[index], for an index that is known to be in range."""
     if isinstance(index, Lit):
-        return values[index.value]
+        return values[int(index.value)]
     shape = join([value.shape for value in values])
     parts = []
     for column in zip(*(coerce(value, shape) for value in values)):

@@ -196,7 +196,7 @@ class Translator(Flow):
                 return (home.__closure__ or ())[home.__code__.co_freevars.index(name)].cell_contents
             except ValueError:
                 self.bail()
-        for names in home.__globals__, vars(builtins):
-            if name in names:
-                return names[name]
-        self.bail()
+        names = home.__globals__ if name in home.__globals__ else vars(builtins)
+        if name not in names:
+            self.bail()
+        return names[name]
