@@ -8,7 +8,7 @@ decisions, and past the tape a stream of its own. `stream.py` is the same dealin
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from . import layout
 from .assembly import I8, I16, I32, I64, I128, PTR, VOID, Function, Module, Reg, Type
@@ -22,12 +22,10 @@ MOST_REJECTED = 256  # of 65,536 words, for two draws to be worth making from on
 
 def script(plan: Plan) -> Iterator[int]:
     """The draws for the plan's decks. Two share a word wherever few words then have to be rejected."""
-    wanted = [
-        (i + 1, plan.first_row(number) + i)
-        for number, cards in enumerate(plan.decks)
-        for i in range(1, len(cards or ()))
-    ]
-    wanted.sort()
+    if plan.cases:
+        yield from (word for n, row in plan.digits() for word in (n, row, 0, 0, 0))
+        return
+    wanted = sorted(plan.digits())
     nobody = (1, 3 * layout.MOST_DEALT - 1)
     while wanted:
         n, row = wanted.pop()
@@ -40,13 +38,13 @@ def script(plan: Plan) -> Iterator[int]:
 
 
 @functools.cache
-def dealer_module() -> str:
+def dealer_module(every_case: bool = False) -> str:
     """`run(memory, rows, start, stop)` plays games until `stop`, or until Python is needed.
 
     It gives the number of the next game to play, or -1 if it was stopped.
     """
     module = Module()
-    deal = _deal(module)
+    deal = _deal(module, every_case)
     f = Function(module, "run", I64, PTR, PTR, I64, I64)
     memory, rows, start, stop = f.params
     scalar, vector = (f.load(PTR, field(f, index)) for index in (layout.SCALAR, layout.VECTOR))
@@ -55,7 +53,7 @@ def dealer_module() -> str:
     def batch(first: Reg) -> None:
         with f.when(f.test("eq", f.op("and", first, BLOCK - 1), 0)):
             _seed_block(f, f.op("udiv", first, BLOCK))
-        f.call(deal, memory)
+        f.call(deal, memory, first)
         wanted = f.op("and", _from_lane(f, start, first), f.op("xor", _from_lane(f, stop, first), -1))
         left, bailed = f.slot(I64, wanted), f.slot(I64, I64(0))
         with f.when(f.op("and", f.test("ne", vector, Reg(PTR, "null")), f.test("ne", wanted, 0))):
@@ -88,11 +86,13 @@ def step_limit(f: Function) -> Reg:
     return f.make(I64, f"load atomic i64, {field(f, layout.STEP_LIMIT)} monotonic, align 8")
 
 
-def draw_function(module: Module) -> Function:
+def draw_function(module: Module, plan: Plan) -> Function:
     """`draw(memory, state, game, n)`: the game's next number below n, without bias (Lemire's method).
 
     `state` is six words: the tape position, whether the game's own stream has begun, and that stream.
     """
+    if plan.cases:
+        return _next_digit(module, plan)
     spare = Function(module, "spare", I64, PTR, PTR, I64, I64, traits="noinline")
     f, (_, state, game, n) = spare, spare.params
     words = [f.at(state, 2 + i, I64) for i in range(4)]
@@ -162,8 +162,8 @@ def _xoshiro(f: Function, state: Sequence[Reg], kind: Type) -> Reg:
     return out
 
 
-def _deal(module: Module) -> Function:
-    f = Function(module, "deal", VOID, PTR, traits="noinline")
+def _deal(module: Module, every_case: bool) -> Function:
+    f = Function(module, "deal", VOID, PTR, I64, traits="noinline")
     homes = [field(f, layout.STATE + STREAMS * i) for i in range(4)]
     state = [f.slot(STATE, f.load(STATE, home)) for home in homes]
     codes, orders = field(f, layout.CODES), field(f, layout.ORDERS)
@@ -218,13 +218,48 @@ def _deal(module: Module) -> Function:
         f.count(first, end, group, 4)
 
     row = f.slot(I64, I64(0))
-    f.count(0, f.load(I64, field(f, layout.DRAWS)), draw)
+    f.count(0, f.load(I64, field(f, layout.DRAWS)), _counting(f) if every_case else draw)
     tape, halves = field(f, layout.TAPE), f.op("mul", f.load(I64, field(f, layout.TAPE_LENGTH)), 2)
     f.count(0, halves, lambda i: f.store(words(), f.at(tape, i, WORDS)))
     for word, home in zip(state, homes):
         f.store(f.load(STATE, word), home)
     f.count(0, f.load(I64, field(f, layout.DECKS)), decode)
     f.give()
+    return f
+
+
+def _counting(f: Function) -> Callable[[Reg], None]:
+    """A digit of each game's number: that of the batch's first game, plus that of the lane, which is on the tape."""
+    rest, carry = f.slot(I64, f.params[1]), f.slot(BYTES, BYTES(0))
+
+    def digit(line: Reg) -> None:
+        n, row = (f.load(I64, field(f, layout.SCRIPT + i, f.op("mul", line, 5))) for i in range(2))
+        f.store(f.op("udiv", number := f.load(I64, rest), n), rest)
+        first, base = (f.splat(f.cast("trunc", x, I8), LANES) for x in (f.op("urem", number, n), n))
+        lane = f.load(BYTES, f.at(field(f, layout.TAPE), line, BYTES))
+        total = f.op("add", f.op("add", first, lane), f.load(BYTES, carry))
+        f.store(f.cast("zext", over := f.test("uge", total, base), BYTES), carry)
+        f.store(f.select(over, f.op("sub", total, base), total), f.at(field(f, layout.CODES), row, BYTES))
+
+    return digit
+
+
+def _next_digit(module: Module, plan: Plan) -> Function:
+    """`draw` for a plan of every case. It gives -1 if the cases that are left do not divide evenly."""
+    f = Function(module, "draw", I64, PTR, PTR, I64, I64, traits="inlinehint")
+    _, state, game, n = f.params
+    begun, number, cases = (f.at(state, i, I64) for i in (1, 2, 3))
+    with f.when(f.test("eq", f.load(I64, begun), 0)):
+        for value, word in (
+            (I64(1), begun),
+            (f.op("udiv", game, plan.orders), number),
+            (I64(plan.cases), cases),
+        ):
+            f.store(value, word)
+    digit, misfit = (f.op("urem", f.load(I64, word), n) for word in (number, cases))
+    for word in number, cases:
+        f.store(f.op("udiv", f.load(I64, word), n), word)
+    f.give(f.select(f.test("eq", misfit, 0), digit, I64(-1)))
     return f
 
 

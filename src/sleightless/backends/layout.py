@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from .assembly import I64, Function, Reg
@@ -58,6 +59,18 @@ class Plan:
 
     decks: tuple[tuple[int, ...] | None, ...] = ()  # the cards of each opening shuffle, if they never vary
     tape: int = 0
+    # If not 0, nothing is random. A game's number is read as digits: first those of the decks' orders, and
+    # then, from this many cases, one for each other decision. Counting through the numbers plays every case.
+    cases: int = 0
+
+    @property
+    def orders(self) -> int:
+        return math.prod(math.factorial(len(cards)) for cards in self.decks if cards)
+
+    def digits(self) -> list[tuple[int, int]]:
+        """For each digit of the decks' Lehmer codes, how many values it has, and its row."""
+        decks = [(self.first_row(number), len(cards or ())) for number, cards in enumerate(self.decks)]
+        return [(i + 1, first + i) for first, size in decks for i in range(1, size)]
 
     def first_row(self, number: int) -> int:
         """Where the rows of a deck begin. Each is padded to a multiple of four."""

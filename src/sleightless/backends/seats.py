@@ -15,7 +15,7 @@ from .dealer import dealer_module, script
 from .layout import LANES, Plan
 from .ledger import Ledger, drain
 from .machine import Native, Processor, native
-from .stream import DealtGame, keys_of
+from .stream import DealtGame, NumberedGame, keys_of
 
 _RUN = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
 _ASK = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)
@@ -32,7 +32,7 @@ class Seat:
         self, plan: Plan, ledger: Ledger, seed: int, max_steps: int, processor: Processor, scalar: Compiled
     ) -> None:
         self._plan, self._ledger, self._scalar = plan, ledger, scalar
-        self._dealer = native(dealer_module(), processor)
+        self._dealer = native(dealer_module(plan.cases > 0), processor)
         self._run = _RUN(self._dealer.address("run"))
         # Pages of an anonymous map cost nothing until they are touched.
         self._map = mmap.mmap(-1, 8 * (layout.WORDS + layout.STORE + (LANES + 1) * ledger.longest))
@@ -50,6 +50,13 @@ class Seat:
         self._write(layout.STEP_LIMIT, min(max_steps, 2**62))
         self._write(layout.SCALAR, scalar.code.address("game"))
         self._write(layout.ASK, ctypes.cast(self._ask, ctypes.c_void_p).value or 0)
+        lanes = list(range(LANES))
+        for line, (n, _) in enumerate(plan.digits() if plan.cases else ()):
+            at = 8 * layout.TAPE + LANES * line
+            self._map[at : at + LANES], lanes = (
+                bytes(lane % n for lane in lanes),
+                [lane // n for lane in lanes],
+            )
         for number, cards in enumerate(plan.decks):
             first, end = (8 * layout.CODES + LANES * plan.first_row(n) for n in (number, number + 1))
             start = first + LANES * len(cards or ())
@@ -91,7 +98,9 @@ class Seat:
         lane, rows = game % LANES, self._plan.first_row(len(self._plan.decks))
         orders = self._map[8 * layout.ORDERS + lane : 8 * layout.ORDERS + LANES * rows : LANES]
         tape = memoryview(self._map).cast("H")[4 * layout.TAPE + lane :: LANES][: self._plan.tape].tolist()
-        return DealtGame(self._plan, orders, tape, self._keys[4:], game)
+        return (NumberedGame if self._plan.cases else DealtGame)(
+            self._plan, orders, tape, self._keys[4:], game
+        )
 
     def _write(self, index: int, *words: int) -> None:
         for i, word in enumerate(words, index):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import struct
 from collections.abc import Sequence
 
@@ -31,9 +32,11 @@ class Rehearsal(RandomDealer):
         super().__init__(number)
         self.shuffled: list[tuple[int, ...]] = []
         self.draws = 0
+        self.cases = 1  # the product of the draws' ranges
 
     def below(self, n: int) -> int:
         self.draws += 1
+        self.cases *= n
         return super().below(n)
 
     def shuffle(self, cards: list[Card]) -> list[Card]:
@@ -41,19 +44,26 @@ class Rehearsal(RandomDealer):
         return super().shuffle(cards)
 
 
-def plan_from(rehearsals: Sequence[Rehearsal], opening_shuffles: int) -> Plan:
-    """Any plan gives fair games; one that fits the procedure gives fast ones."""
+def plan_from(rehearsals: Sequence[Rehearsal], opening_shuffles: int, cases: int = 0) -> Plan:
+    """Any plan gives fair games; one that fits the procedure gives fast ones.
+
+    With `cases`, it is a plan of every case, which has a multiple of that many.
+    """
     decks: list[tuple[int, ...] | None] = []
     for number in range(opening_shuffles):
         seen = {game.shuffled[number] for game in rehearsals if number < len(game.shuffled)}
         cards = seen.pop() if len(seen) == 1 else ()
         room = MOST_DEALT - Plan(tuple(decks)).first_row(number)
         decks.append(cards if 2 <= len(cards) <= min(LONGEST, room) else None)
-    needs = {
-        game.draws
-        + sum(max(len(cards) - 1, 0) for i, cards in enumerate(game.shuffled) if not any(decks[i : i + 1]))
+    in_place = [
+        [len(c) for i, c in enumerate(game.shuffled) if c and not any(decks[i : i + 1])]
         for game in rehearsals
-    }
+    ]
+    if cases:
+        for game, sizes in zip(rehearsals, in_place):
+            cases = math.lcm(cases, game.cases * math.prod(map(math.factorial, sizes)))
+        return Plan(tuple(decks), 0, cases)
+    needs = {game.draws + sum(sizes) - len(sizes) for game, sizes in zip(rehearsals, in_place)}
     return Plan(tuple(decks), min(LONGEST, max(needs) if len(needs) == 1 else 2 * max(needs) + 4))
 
 
@@ -91,6 +101,24 @@ class DealtGame(Dealer):
     def _next(self) -> int:
         self._state = self._state or [seed_word(key, self._game) for key in self._key]
         return xoshiro(self._state)
+
+
+class Misfit(BaseException):
+    """A plan of every case needs `args[0]` times as many cases as it has."""
+
+
+class NumberedGame(DealtGame):
+    """The same for a plan of every case, where each answer is the next digit of the game's number."""
+
+    _used = 1
+
+    def below(self, n: int) -> int:
+        left = self._plan.cases // self._used
+        if left % n:
+            raise Misfit(n // math.gcd(n, left))
+        digit = self._game // (self._plan.orders * self._used) % n
+        self._used *= n
+        return digit
 
 
 def seed_word(key: int, number: int) -> int:

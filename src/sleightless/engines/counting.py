@@ -74,7 +74,7 @@ class Table:
                 self.notice = f"{procedure.name} runs under CPython, which is far slower: {why(refusal)}"
             return
         self.chooses = program.chooses
-        plan = self._plan(procedure, program.decks)
+        plan = self._plan(self._rehearse(procedure), program.decks)
         self._workshop = Workshop(program, plan, processor or host(), deal_only=engine == "python")
         if engine == "vector":
             try:
@@ -118,13 +118,16 @@ class Table:
         for seat in list(self._seats):
             seat.stop()
 
-    def _plan(self, procedure: Procedure, decks: int) -> Plan:
-        """Found by a few games under CPython, which are always the same ones."""
+    def _plan(self, rehearsals: list[Rehearsal], decks: int) -> Plan:
+        return plan_from(rehearsals, decks)
+
+    def _rehearse(self, procedure: Procedure) -> list[Rehearsal]:
+        """A few games under CPython, which are always the same ones."""
         runner, games = Runner(procedure, REHEARSAL_STEPS), list(map(Rehearsal, range(REHEARSALS)))
         for game in games:
             with suppress(ProcedureError):
                 runner.run(_Watched(game, self))
-        return plan_from(games, decks)
+        return games
 
     def _choose(self, workshop: Workshop, procedure: Procedure, trials: int) -> None:
         sample = workshop.sample(None)

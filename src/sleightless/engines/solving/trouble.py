@@ -1,0 +1,56 @@
+"""Saying what made a search large, in words that point to a way of making it small."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+from ...compiler import ir
+from ..faults import short_path
+from .blocks import TOKEN
+from .graph import Graph
+from .machine import Reveal
+from .states import Riffled, Shuffled, State, key_of
+
+_LOOKED_AT = 2000
+
+
+def trouble_with(graph: Graph) -> str:
+    """Judged from the states that were met last."""
+    if graph.complete:
+        return f"its {len(graph.states):,} states form a loop that is too large to solve"
+    automaton = graph.automaton
+    blocks = automaton.machine.blocks
+    node = graph.states[max(len(graph.targets) - 1, 0)][0]
+    state, event = automaton.nodes[node], automaton.events[node]
+    recent = [
+        found for node, _ in graph.states[-_LOOKED_AT:] if isinstance(found := automaton.nodes[node], State)
+    ]
+    if not isinstance(state, State):
+        if not recent:
+            return "it has very many different outcomes"
+        state = recent[-1]
+    where = blocks.first[state.block].where
+    at = f"at {short_path(where.file)}, line {where.line}, "
+    pools = [pool for pool in state.pools if isinstance(pool, Shuffled)]
+    kinds = max((len(pool.classes) for pool in pools), default=0)
+    if isinstance(event, Reveal) and len(event.tokens) > 1 and not event.copied:
+        return f"{at}it takes a hand of {len(event.tokens)} and tells {kinds} kinds of card apart"
+    if len(graph.states) > 20 * len(automaton.nodes) and pools:
+        ways = math.prod(count + 1 for pool in pools for count in pool.counts)
+        return f"{at}it tells {kinds} kinds of card apart, which can be used up in {float(ways):.2g} ways"
+    seen: dict[ir.Var | str, set[object]] = defaultdict(set)
+    for other in (other for other in recent if other.block == state.block):
+        seen["cards"].add((other.cards, other.pools))
+        seen["lists"].add(other.rows)
+        for var, number in zip(automaton.machine.numbers_at(state.block), other.numbers):
+            seen[var].add(number)
+    widest = max(seen, key=lambda part: len(seen[part]), default="cards")
+    if widest == "cards":
+        if any(isinstance(pool, Riffled) for pool in state.pools):
+            return f"{at}it keeps the cards of a riffle after reading them, so every weave stays a case of its own"
+        held = sum(0 < key_of(card) < TOKEN for row in state.cards for card in row)
+        kinds_told = f", and tells {kinds} kinds of card apart" if kinds else ""
+        return f"{at}it still holds {held} known cards that it may read again, in orders that all differ{kinds_told}"
+    what = "a list" if isinstance(widest, str) else widest.name or "a count"
+    return f"{at}{what} takes ever more values"
