@@ -9,26 +9,37 @@ from .language.errors import BadInput, ProcedureError, SleightlessError
 from .language.outcomes import ENDLESS, FAILED, HELD, UNFINISHED
 from .language.piles import STANDARD, Pile
 from .language.procedures import Procedure, procedure
+from .language.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from . import catalog
+    from .engines.exact import exact
     from .engines.options import Notice
     from .engines.play import play
+    from .engines.prove import prove
     from .engines.simulate import simulate
+    from .results.distribution import BudgetExceeded, Distribution
     from .results.estimate import Estimate
     from .results.run import Decision, Run, Step
-
-__version__ = "0.1.0"
+    from .results.verdict import Verdict
+    from .views.saving import load, save
 
 # The module of each name that is imported only when first used, so that the command line starts quickly.
 _LATER = {
+    "BudgetExceeded": "results.distribution",
     "Decision": "results.run",
+    "Distribution": "results.distribution",
     "Estimate": "results.estimate",
     "Notice": "engines.options",
     "Run": "results.run",
     "Step": "results.run",
+    "Verdict": "results.verdict",
     "catalog": "catalog",
+    "exact": "engines.exact",
+    "load": "views.saving",
     "play": "engines.play",
+    "prove": "engines.prove",
+    "save": "views.saving",
     "simulate": "engines.simulate",
 }
 
@@ -48,8 +59,10 @@ __all__ = [
     "STANDARD",
     "UNFINISHED",
     "BadInput",
+    "BudgetExceeded",
     "Card",
     "Decision",
+    "Distribution",
     "Estimate",
     "Notice",
     "Pile",
@@ -58,12 +71,17 @@ __all__ = [
     "Run",
     "SleightlessError",
     "Step",
+    "Verdict",
     "assume",
     "catalog",
     "chance",
     "choose",
+    "exact",
+    "load",
     "play",
     "procedure",
+    "prove",
+    "save",
     "say",
     "simulate",
 ]

@@ -34,7 +34,7 @@ _RANDOM_MODULES = ("random.", "_random.", "secrets.", "numpy.random.")
 _RANDOM_NAMES = {"os": {"urandom", "getrandom"}, "numpy": {"random"}, "uuid": {"uuid4"}}
 _RANDOM_NAMES |= {"posix": _RANDOM_NAMES["os"], "nt": _RANDOM_NAMES["os"]}
 # With these, code can get at functions that it does not name.
-_DYNAMIC = {"eval", "exec", "getattr", "globals", "vars", "__import__", "import_module", "methodcaller"}
+DYNAMIC = {"eval", "exec", "getattr", "globals", "vars", "__import__", "import_module", "methodcaller"}
 
 
 class _Route(NamedTuple):
@@ -75,6 +75,7 @@ class Reach:
             if type(value) not in PLAIN and key not in seen:
                 seen[key] = value  # kept, so that its id is not used again
                 self._queue.extend(self._parts(value, route))
+        self.functions = self._named | self._hidden
         self.twinned = self._named - self._hidden
 
     def is_users(self, code: CodeType) -> bool:
@@ -98,11 +99,11 @@ class Reach:
         elif isinstance(value, ModuleType):
             yield from self._module(value.__name__, vars(value), route)
         elif isinstance(value, type):
-            for base in filter(self._is_users_class, value.__mro__):
+            for base in filter(self.is_users_class, value.__mro__):
                 yield from self._members(vars(base), route)
         else:
             yield from ((item, unnamed) for item in _contents(value) if type(item) not in PLAIN)
-            if isinstance(value, SimpleNamespace) or self._is_users_class(type(value)):
+            if isinstance(value, SimpleNamespace) or self.is_users_class(type(value)):
                 yield type(value), route
                 yield from self._members(fields_of(value), route)
 
@@ -115,19 +116,19 @@ class Reach:
             route = route.by(None)
             self._hidden.add(function)
             self.needs_trace |= any(map(loop_starts, codes_in(code)))
-        held = _held(function)
+        held = held_by(function)
         for inner in codes_in(code):
-            for opname, name, line in _names_in(inner):
+            for opname, name, line in names_in(inner):
                 here = _Route(inner, line, route.name and name)
                 if opname == "IMPORT_NAME":
                     yield from self._import(name, here)
                 elif opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                    self.needs_trace |= name in _DYNAMIC
+                    self.needs_trace |= name in DYNAMIC
                     yield function.__globals__.get(name), here
                 elif "LOAD_FAST" in opname or "DEREF" in opname:
                     yield held.get(name), here
                 else:
-                    self.needs_trace |= name in _DYNAMIC
+                    self.needs_trace |= name in DYNAMIC
                     self._attributes.add(name)
                     yield from self._unused.pop(name, ())
         yield from self._members(vars(function) | {"__wrapped__": None}, route.by(None))
@@ -137,14 +138,14 @@ class Reach:
             raise _refusal(name, route)
         module = sys.modules.get(name)
         if name.partition(".")[0] not in sys.stdlib_module_names:
-            self.needs_trace |= module is None or self._is_users_module(vars(module))
+            self.needs_trace |= module is None or self.is_users_module(vars(module))
         yield from self._module(name, vars(module) if module else {}, route.by(None))
 
     def _module(self, name: str, members: dict[str, Any], route: _Route) -> Iterator[tuple[object, _Route]]:
-        if self._is_users_module(members):
+        if self.is_users_module(members):
             yield from self._members({k: v for k, v in members.items() if not k.startswith("__")}, route)
             return
-        for opname, used, line in _names_in(route.code):
+        for opname, used, line in names_in(route.code):
             if opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"):
                 if used in _RANDOM_NAMES.get(name, ()):
                     raise _refusal(f"{name}.{used}", route._replace(line=line))
@@ -161,21 +162,21 @@ class Reach:
             else:
                 self._unused[name].append((value, route.by(None if "__" in name else name)))
 
-    def _is_users_module(self, members: dict[str, Any]) -> bool:
+    def is_users_module(self, members: dict[str, Any]) -> bool:
         file = members.get("__file__")
         if isinstance(file, str):
             return not is_library(file) or file in self._own_files
         return str(members.get("__name__")).partition(".")[0] not in sys.stdlib_module_names
 
-    def _is_users_class(self, kind: type) -> bool:
+    def is_users_class(self, kind: type) -> bool:
         module = sys.modules.get(kind.__module__)
-        if module is None or kind.__module__ == "__main__" or self._is_users_module(vars(module)):
+        if module is None or kind.__module__ == "__main__" or self.is_users_module(vars(module)):
             return True
         return any(type(f) is FunctionType and self.is_users(f.__code__) for f in vars(kind).values())
 
 
 @functools.lru_cache(maxsize=1024)
-def _names_in(code: CodeType) -> list[tuple[str, str, int]]:
+def names_in(code: CodeType) -> list[tuple[str, str, int]]:
     """Each name that the code reads or imports, with the operation and its line."""
     return [
         (op.opname, name, (op.positions and op.positions.lineno) or code.co_firstlineno)
@@ -186,7 +187,7 @@ def _names_in(code: CodeType) -> list[tuple[str, str, int]]:
     ]
 
 
-def _held(function: FunctionType) -> dict[str, object]:
+def held_by(function: FunctionType) -> dict[str, object]:
     """The function's default values and closure, by name."""
     code = function.__code__
     held = dict(zip(reversed(code.co_varnames[: code.co_argcount]), reversed(function.__defaults__ or ())))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
 from itertools import repeat
 from types import FrameType
 from typing import Any
@@ -13,11 +14,12 @@ from ..language.outcomes import FAILED, MAX_STEPS, REJECTED, UNFINISHED, Outcome
 from ..language.procedures import Procedure, own_copy
 from ..results.run import Claim, Run
 from .faults import error_at, place_of, reason_of, short_path, source_line
+from .fingerprint import fingerprint
 from .options import check_procedure, check_steps
 from .reach import Reach
 from .recording import Recorder
 from .steps import SPENT, OutOfSteps, Trace, counting, steps_left, tracing
-from .twins import Twins
+from .twins import Rewrite, Twins
 from .watching import Watcher
 
 
@@ -33,13 +35,15 @@ class Runner:
             raise runner.explain(error, RandomDealer(seed))
     """
 
-    def __init__(self, procedure: Procedure, max_steps: int = MAX_STEPS) -> None:
+    def __init__(
+        self, procedure: Procedure, max_steps: int = MAX_STEPS, rewrite: Rewrite = Rewrite()
+    ) -> None:
         if sys.flags.optimize:
             raise SleightlessError("python -O strips the asserts that state a trick's claims: run without -O")
         self._procedure = check_procedure(procedure)
         self._max_steps = min(check_steps(max_steps), sys.maxsize)
         self._reach = Reach(procedure)
-        self._twins = Twins(self._reach.names, self._reach.twinned)
+        self._twins = Twins(self._reach.names, self._reach.twinned, rewrite)
         self._function = self._twins.of(procedure._function)
         self._values = dict(procedure.parameters)
         self._changeable = [name for name, value in self._values.items() if own_copy(value) is not value]
@@ -62,6 +66,7 @@ class Runner:
 
     def record(self, dealer: Dealer, seed: int | None = None) -> Run:
         """One run with its decisions and steps. A ProcedureError from here has its `.run`."""
+        digest = fingerprint(self._procedure, self._reach)
         watcher = Watcher(self._reach.is_users, self._counting)
         recorder = Recorder(dealer, watcher)
         claim = fault = None
@@ -75,9 +80,8 @@ class Runner:
             fault = self._error(error, watcher.last_place)
         steps, omitted = watcher.finish()
         decisions = tuple(recorder.decisions)
-        run = Run(
-            self._procedure.name, own_copy(self._values), seed, outcome, decisions, steps, claim, omitted
-        )
+        name, values = self._procedure.name, own_copy(self._values)
+        run = Run(name, values, seed, outcome, decisions, steps, claim, omitted, fingerprint=digest)
         if fault:
             fault.run = run
             raise fault
@@ -98,7 +102,7 @@ class Runner:
         values = self._values.copy()
         for name in self._changeable:
             values[name] = own_copy(values[name])
-        dealing, budget = _dealer.set(dealer), steps_left.set(repeat(True, self._max_steps))
+        dealing, budget = _dealer.set(dealer), steps_left.set(self._steps())
         try:
             returned = self._function(**values)
             return UNFINISHED if steps_left.get() is SPENT else outcome_of(returned)
@@ -113,6 +117,9 @@ class Runner:
         finally:
             steps_left.reset(budget)
             _dealer.reset(dealing)
+
+    def _steps(self) -> Iterator[bool]:
+        return repeat(True, self._max_steps)
 
     def _counting(self, frame: FrameType, _event: str = "call", inner: Any = None) -> Trace | None:
         """The trace function for a new frame: `inner`, with counting added if the frame has no twin."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import enum
 import math
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -81,6 +81,16 @@ class Budget:
             if stop:
                 self.stop()
                 raise Spent("stopped")
+
+    @contextmanager
+    def at_most(self, seconds: float) -> Iterator[None]:
+        """Allow the work in this block no more than so long."""
+        deadline = self._deadline
+        self._deadline = min(deadline, time.monotonic() + seconds)
+        try:
+            yield
+        finally:
+            self._deadline = deadline
 
     def stop(self) -> None:
         """Make every later check raise. Safe to call from a signal handler or another thread."""
@@ -160,4 +170,4 @@ class Survey:
     trouble: str = ""
     """If incomplete: what made the state large."""
     spent: str = ""
-    """If incomplete: `Spent.what`, or "steps" if all that is left are runs that reached `max_steps`."""
+    """If incomplete: `Spent.what`, or "steps" or "rarity" if the runs left are too long or too rare."""

@@ -9,9 +9,9 @@ from __future__ import annotations
 import ast
 import copy
 import functools
-from collections.abc import Set
+from collections.abc import Callable, Mapping, Set
 from types import CodeType, FunctionType, MethodType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..compiler.source import Definition, compile_like, find_source
 from ..language.procedures import Procedure
@@ -27,12 +27,25 @@ def has_twin(function: FunctionType) -> bool:
     return node is not None and not any(n.startswith("__") and n[-2:] != "__" for n in _identifiers(node))
 
 
+class Rewrite(NamedTuple):
+    """A further change to every twin's syntax tree, and the objects for the strings that it writes in."""
+
+    change: Callable[[Definition], object] | None = None
+    constants: Mapping[str, Any] = {}
+
+
 class Twins:
     """The twins of some functions. In each, reading one of `names` gives the twin of what was read."""
 
-    def __init__(self, names: Set[str], functions: Set[FunctionType]) -> None:
-        self._names = names
-        self._constants = {_NEXT: next, _LEFT: steps_left.get, _STOP: stop, _TWIN: self.of}
+    def __init__(self, names: Set[str], functions: Set[FunctionType], rewrite: Rewrite = Rewrite()) -> None:
+        self._names, self._change = names, rewrite.change
+        self._constants = {
+            _NEXT: next,
+            _LEFT: steps_left.get,
+            _STOP: stop,
+            _TWIN: self.of,
+            **rewrite.constants,
+        }
         self._codes: dict[int, CodeType] = {}
         self._procedures: dict[Procedure, Procedure] = {}
         self._twins = {function: self._twin(function) for function in functions}
@@ -56,7 +69,7 @@ class Twins:
         code = function.__code__
         node = find_source(function)
         assert node
-        counting = self._bind(_template(node, code, _identifiers(node) & self._names))
+        counting = self._bind(_template(node, code, _identifiers(node) & self._names, self._change))
         counting = self._keep(counting.replace(co_qualname=code.co_qualname))
         twin = FunctionType(counting, function.__globals__, None, function.__defaults__, function.__closure__)
         for name in (*functools.WRAPPER_ASSIGNMENTS, "__kwdefaults__", "__dict__"):
@@ -83,7 +96,9 @@ def _identifiers(node: Definition) -> frozenset[str]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _template(node: Definition, code: CodeType, names: frozenset[str]) -> CodeType:
+def _template(
+    node: Definition, code: CodeType, names: frozenset[str], change: Callable[[Definition], object] | None
+) -> CodeType:
     """The function's code with its counting written in. What stands around its body is never run."""
     node = copy.deepcopy(node)
     for part in ast.walk(node.args):
@@ -99,6 +114,8 @@ def _template(node: Definition, code: CodeType, names: frozenset[str]) -> CodeTy
         node.decorator_list = [ast.copy_location(ast.Constant(None), d) for d in node.decorator_list]
         vars(node).update(returns=None, type_params=[])
         outer.body = [node] if node.name in code.co_freevars else [ast.Global([node.name]), node]
+    if change:
+        change(node)
     _Counting(names).visit(node)
     made = compile_like([ast.fix_missing_locations(outer)], code)
     for _ in ("outer", "function"):

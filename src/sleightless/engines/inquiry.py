@@ -1,0 +1,166 @@
+"""What `exact` and `prove` share: their options, the choice of a search, and the check of its witnesses."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import numbers
+import re
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Final, TypeAlias
+
+from ..language.decisions import RandomDealer
+from ..language.errors import BadInput, ProcedureError, SleightlessError, WrongKind
+from ..language.outcomes import ENDLESS, UNFINISHED, Outcome
+from ..language.procedures import Procedure
+from ..results.averages import as_float
+from ..results.run import Decision, Run
+from .enumeration.search import enumerate_runs
+from .fingerprint import fingerprint
+from .options import MAX_BUDGET, check_steps, whole
+from .play import Script, play
+from .runner import Runner
+from .survey import FAULT, Budget, Survey
+
+Refutes: TypeAlias = Callable[[set[Outcome]], bool]
+
+MAX_SECONDS: Final = 60
+MAX_MEMORY: Final = "4GB"
+TRIAL_RUNS: Final = 16
+TRIAL_STEPS: Final = 2000
+SHOWN_STEPS: Final = 32  # of a run that never ends, after its last decision
+_SIZE: Final = re.compile(r"(\d{1,18}(?:\.\d{1,9})?(?:e\d{1,2})?) ?(?:([kmgt])(i?))?b?")
+
+
+class Inquiry:
+    """One call of `exact` or `prove`."""
+
+    def __init__(
+        self,
+        procedure: Procedure,
+        max_seconds: float,
+        max_memory: int | float | str,
+        max_steps: int,
+        progress: Callable[[int], object] | None,
+    ) -> None:
+        self.procedure, self.max_steps = procedure, check_steps(max_steps)
+        self.runner = Runner(procedure, self.max_steps)
+        self.max_seconds, self.max_memory = check_seconds(max_seconds), check_memory(max_memory)
+        if progress is not None and not callable(progress):
+            raise WrongKind(f"progress={progress!r} is not a function: it is called with the states visited")
+        self.compiles = True
+        self.budget = Budget(self.max_seconds, self.max_memory, progress)
+
+    def survey(self, refutes: Refutes | None = None) -> Survey:
+        """From the compiled procedure if there is one, and else under CPython."""
+        self.compiles = False
+        return enumerate_runs(self.procedure, self.budget, self.max_steps, refutes=refutes)
+
+    def trial_runs(self) -> dict[Outcome, int]:
+        """A few random runs, always the same ones: each outcome that came, with the first seed to give it."""
+        runner, seeds = Runner(self.procedure, min(self.max_steps, TRIAL_STEPS)), {}
+        for seed in range(TRIAL_RUNS):
+            if self.budget.seconds > min(0.2, self.max_seconds / 10) or self.budget.stopped:
+                break
+            try:
+                outcome = runner.run(RandomDealer(seed))
+            except ProcedureError:
+                outcome = FAULT
+            if outcome is not UNFINISHED:
+                seeds.setdefault(outcome, seed)
+        return seeds
+
+    def replay(self, outcome: Outcome, decisions: Sequence[Decision]) -> Run:
+        """The run that a search gave for an outcome, once CPython agrees. For FAULT it raises the error."""
+        try:
+            if outcome is ENDLESS:
+                run = self._endless(decisions)
+            else:
+                run = play(self.procedure, replay=decisions, seed=0, max_steps=self._patience())
+        except ProcedureError as error:
+            if outcome is not FAULT:
+                raise self.mistake(outcome, f"raises an error ({error.reason})") from error
+            error.run = dataclasses.replace(error.run, seed=None)
+            raise
+        except BadInput as error:
+            raise self.mistake(outcome, f"is refused ({error})") from error
+        if run.outcome != outcome:
+            raise self.mistake(outcome, f"ends with {run.outcome!r}")
+        return dataclasses.replace(run, seed=None)
+
+    def _patience(self) -> int:
+        """A search that merges states can finish a run that is longer than `max_steps`."""
+        return min(10 * self.max_steps, MAX_BUDGET)
+
+    def _endless(self, decisions: Sequence[Decision]) -> Run:
+        """The start of a run that never ends. One that does end in good time is given as it is."""
+        patient = Runner(self.procedure, min(self._patience(), 200_000))
+        if patient.run(Script(0, list(decisions), None, None)) is not UNFINISHED:
+            return play(self.procedure, replay=decisions, seed=0, max_steps=self._patience())
+        steps = SHOWN_STEPS
+        while len(play(self.procedure, replay=decisions, seed=0, max_steps=steps).decisions) < len(decisions):
+            if (steps := 2 * steps) > self._patience():
+                break
+        run = play(self.procedure, replay=decisions, seed=0, max_steps=steps + SHOWN_STEPS)
+        return dataclasses.replace(run, outcome=ENDLESS)
+
+    def mistake(self, outcome: Outcome, instead: str) -> SleightlessError:
+        found = "an error" if outcome is FAULT else repr(outcome)
+        return SleightlessError(
+            f"internal error: the search found a run of {self.procedure.name} that leads to {found}, but "
+            f"under CPython it {instead}, so no answer is given. Unless the procedure remembers earlier "
+            "runs, this is a fault in Sleightless: please report it."
+        )
+
+    def facts(self, survey: Survey) -> dict[str, Any]:
+        """The fields that every result has."""
+        return {
+            "name": self.procedure.name,
+            "rules": inspect.cleandoc(self.procedure._function.__doc__ or ""),
+            "parameters": self.procedure.parameters,
+            "fingerprint": fingerprint(self.procedure),
+            "chooses": survey.chooses,
+            "method": survey.method,
+            "states": self.budget.states,
+            "seconds": self.budget.seconds,
+        }
+
+    @contextmanager
+    def stoppable(self) -> Iterator[None]:
+        """Ctrl-C ends the search as a spent budget does. A second one interrupts as usual."""
+
+        def press(*_: object) -> None:
+            self.budget.stop()
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        main = threading.current_thread() is threading.main_thread()
+        if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+            yield
+            return
+        signal.signal(signal.SIGINT, press)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def check_seconds(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise WrongKind(f"max_seconds is {value!r:.60}: it must be a number")
+    seconds = as_float(value)  # type: ignore[arg-type]
+    if not seconds > 0:
+        raise BadInput(f"max_seconds is {value!r:.60}: it must be more than 0")
+    return seconds
+
+
+def check_memory(value: object, name: str = "max_memory") -> int:
+    """Bytes, from a number or from text such as "4GB" or "512 MiB"."""
+    if isinstance(value, str):
+        if not (match := _SIZE.fullmatch(value.strip().lower())):
+            raise BadInput(f"{name} {value!r:.60} is not a size: write it like 4GB or 500MB")
+        number, unit, binary = match.groups()
+        value = round(float(number) * (1024 if binary else 1000) ** (" kmgt".index(unit or " ")))
+    return whole(name, value, 1, 10**18)

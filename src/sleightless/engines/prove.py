@@ -1,0 +1,210 @@
+"""Whether a trick works whatever the shuffles bring and whatever the spectator does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any, Final
+
+from ..language.decisions import Dealer, RandomDealer
+from ..language.errors import BadInput, OutOfCards, ProcedureError
+from ..language.outcomes import ENDLESS, FAILED, MAX_STEPS, REJECTED, UNFINISHED, Outcome, Tally
+from ..language.procedures import Procedure
+from ..results.run import Decision, Run
+from ..results.verdict import Verdict
+from .advice import shortfall
+from .claims import claims_of
+from .inquiry import MAX_MEMORY, MAX_SECONDS, Inquiry
+from .options import MAX_TRIALS
+from .survey import FAULT, Spent, Survey
+
+SHORTEN_SECONDS: Final = 5.0  # for a shortest counterexample, when a random run has given some other
+WEIGH_SECONDS: Final = 2.0  # for how often the trick fails
+SAMPLE_SECONDS: Final = 3.0  # for a counterexample among random runs, when the search is unfinished
+_KINDS: Final = ("shuffle", "riffle", "choose", "chance")
+
+
+def prove(
+    p: Procedure,
+    *,
+    max_seconds: float = MAX_SECONDS,
+    max_memory: int | float | str = MAX_MEMORY,
+    max_steps: int = MAX_STEPS,
+    progress: Callable[[int], object] | None = None,
+) -> Verdict:
+    """Whether the claims of `p` hold for every choice, shuffle, riffle and chance.
+
+    The claims are its asserts and a returned bool; with neither, that its outcome is always the same. Running
+    out of cards refutes them, and so does a state from which it cannot end. Any other error is raised.
+
+    Past `max_seconds` or `max_memory` (bytes, or text such as "4GB") the verdict is "unknown". So it is if
+    `progress`, which is called with the number of states visited, returns True, and on Ctrl-C.
+    """
+    inquiry = Inquiry(p, max_seconds, max_memory, max_steps, progress)
+    with inquiry.stoppable():
+        return _Proof(inquiry).verdict()
+
+
+def _fails(outcome: Outcome) -> bool:
+    return outcome is FAULT or outcome is FAILED or outcome is ENDLESS or outcome is False
+
+
+def _ended(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    return [outcome for outcome in outcomes if outcome is not REJECTED and outcome is not UNFINISHED]
+
+
+class _Proof:
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._budget = inquiry, inquiry.budget
+        self._asserts = claims_of(inquiry.procedure)
+        self._met: set[Outcome] = set()
+        self._witnesses: dict[Outcome, tuple[Decision, ...]] = {}
+
+    def refutes(self, possible: Iterable[Outcome]) -> bool:
+        ended = _ended(possible)
+        return any(map(_fails, ended)) or (len(ended) > 1 and not self._asserts)
+
+    def _claims(self) -> tuple[str, ...]:
+        if not any(isinstance(outcome, bool) for outcome in self._met):
+            return self._asserts
+        mixed = any(not _fails(outcome) and outcome is not True for outcome in _ended(self._met))
+        return *self._asserts, "it never returns False" if mixed and self._asserts else "it returns True"
+
+    def verdict(self) -> Verdict:
+        inquiry = self._inquiry
+        seeds = inquiry.trial_runs()
+        if self.refutes(seeds):
+            for outcome in [x for x in seeds if _fails(x)] or _ended(seeds)[:2]:
+                self._note(RandomDealer(seeds[outcome]))
+            self._met.update(seeds)
+            seconds = SHORTEN_SECONDS
+        else:
+            seconds = self._budget.seconds_left - min(SAMPLE_SECONDS, inquiry.max_seconds / 20)
+        with self._budget.at_most(seconds):
+            survey = inquiry.survey(self.refutes)
+        self._learn(survey)
+        finished = survey.complete and UNFINISHED not in survey.possible
+        if not finished and not self.refutes(self._met):
+            self._sample()
+        _check_kinds(self._met)
+
+        found: dict[str, Any]
+        if self.refutes(self._met):
+            found = self._refutation(survey)
+        elif not finished:
+            found = {"status": "unknown", **shortfall(inquiry, survey)}
+        elif ended := _ended(self._met):
+            covered = tuple(kind for kind in _KINDS if kind in survey.covered)
+            found = {"status": "proved", "covered": covered, "outcome": ended[0] if len(ended) == 1 else None}
+        else:
+            found = {"status": "vacuous", "reason": "assume() keeps no run, so nothing is claimed of any."}
+        claims, assumes = self._claims(), REJECTED in self._met
+        return Verdict(claims=claims, assumes=assumes, **found, **inquiry.facts(survey))
+
+    def _learn(self, survey: Survey) -> None:
+        self._met |= survey.possible
+        for outcome, decisions in survey.witnesses.items():
+            if outcome not in self._witnesses or len(decisions) <= len(self._witnesses[outcome]):
+                self._witnesses[outcome] = decisions
+
+    def _note(self, dealer: Dealer) -> None:
+        """Keep this dealer's run as a witness."""
+        try:
+            run = self._inquiry.runner.record(dealer)
+        except ProcedureError as error:
+            self._note_error(error)
+        else:
+            self._met.add(run.outcome)
+            self._witnesses.setdefault(run.outcome, run.decisions)
+
+    def _note_error(self, error: ProcedureError) -> None:
+        if not isinstance(error.cause, OutOfCards) or error.run is None:
+            raise error
+        self._met.add(FAULT)
+        self._witnesses.setdefault(FAULT, error.run.decisions)
+
+    def _sample(self) -> None:
+        """Look for a counterexample among random runs, as fast as they can be simulated."""
+        from .counting import Table
+        from .hunting import Hunt
+
+        def spent(_: int = 0) -> bool:
+            try:
+                self._budget.check()
+            except Spent:
+                return True
+            return False
+
+        def is_news(tally: Tally[int]) -> bool:
+            known = _ended(self._witnesses)
+            return self.refutes({*known, *tally}) or (not known and bool(_ended(tally)))
+
+        steps = min(self._inquiry.max_steps, MAX_STEPS)
+        with self._budget.at_most(SAMPLE_SECONDS):
+            if spent():
+                return
+            for _ in "a first outcome", "one that differs":
+                table = Table(self._inquiry.procedure, seed=0, trials=1, max_steps=steps)
+                hunt = Hunt(table, is_news, MAX_TRIALS)
+                try:
+                    hunt.go(1, spent)
+                except ProcedureError as error:
+                    self._note_error(error)
+                if hunt.findings.best:
+                    self._note(hunt.findings.best.dealer)
+                if self.refutes(self._met) or spent():
+                    return
+
+    def _refutation(self, survey: Survey) -> dict[str, Any]:
+        if FAULT in self._witnesses:
+            self._run_to(FAULT)  # any error but running out of cards is no answer, and is raised
+        odds = self._odds(survey)
+        witnessed = sorted(_ended(self._witnesses), key=lambda outcome: len(self._witnesses[outcome]))
+        if failing := [outcome for outcome in witnessed if _fails(outcome)]:
+            run, reason = self._run_to(failing[0])
+            failure = odds and sum(chance for outcome, chance in odds.items() if _fails(outcome))
+            return {"status": "refuted", "reason": reason, "counterexample": run, "failure": failure}
+        usual = max(witnessed, key=lambda outcome: (outcome is True, odds[outcome] if odds else 0))
+        other = next(outcome for outcome in witnessed if outcome != usual)
+        return {
+            "status": "refuted",
+            "reason": "The outcome is not always the same.",
+            "counterexample": self._inquiry.replay(other, self._witnesses[other]),
+            "contrast": self._inquiry.replay(usual, self._witnesses[usual]),
+            "failure": odds and 1 - odds[usual],
+        }
+
+    def _odds(self, survey: Survey) -> dict[Outcome, Fraction] | None:
+        """The exact odds among the runs kept, if they are cheap to find."""
+        if not (survey.complete and survey.weighed):
+            if survey.spent:
+                return None
+            with self._budget.at_most(WEIGH_SECONDS), suppress(BadInput):  # as for too many outcomes
+                survey = self._inquiry.survey()
+                self._learn(survey)
+        if not (survey.complete and survey.weighed) or UNFINISHED in survey.possible:
+            return None
+        kept = 1 - survey.odds.get(REJECTED, Fraction(0))
+        return {outcome: survey.odds[outcome] / kept for outcome in _ended(survey.odds)}
+
+    def _run_to(self, outcome: Outcome) -> tuple[Run, str]:
+        """The witness of a failure, replayed under CPython, and what goes wrong in it."""
+        try:
+            run = self._inquiry.replay(outcome, self._witnesses[outcome])
+        except ProcedureError as error:
+            if not isinstance(error.cause, OutOfCards):
+                raise
+            return error.run, f"It runs out of cards at line {error.line}: {error.reason}."
+        if run.failed_claim:
+            return run, f"The claim at line {run.failed_claim.line} can fail: {run.failed_claim.text}"
+        if outcome is ENDLESS:
+            return run, "It can reach a state from which it never ends."
+        return run, f"It can return {outcome}."
+
+
+def _check_kinds(outcomes: set[Outcome]) -> None:
+    """Refuse a mix of bools and numbers, as every other question does."""
+    tally: Tally[int] = Tally()
+    for outcome in outcomes:
+        tally.add(outcome, 1)

@@ -1,0 +1,144 @@
+"""Exact odds, and the true bounds on them that are left when a budget runs out."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from ..language.errors import BadInput, SleightlessError
+from ..language.outcomes import Ending, Outcome
+from .keys import key_among
+from .solved import Solved
+from .tables import ReadOnly, is_number, natural_order
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class _Odds(Solved):
+    odds: Mapping[Outcome, Fraction]
+    """In natural order, among the runs that `assume` kept."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        odds = sorted(self.odds.items(), key=lambda item: natural_order(item[0]))
+        object.__setattr__(self, "odds", ReadOnly(odds))
+
+    def _share(self, outcome: Outcome | Callable[[Any], object]) -> Fraction:
+        if callable(outcome):
+            values = ((value, p) for value, p in self.odds.items() if not isinstance(value, Ending))
+            return sum((p for value, p in values if outcome(value)), Fraction(0))
+        return self.odds.get(key_among(self.name, outcome, self._kinds), Fraction(0))
+
+    @functools.cached_property
+    def _kinds(self) -> list[Outcome]:
+        """One outcome of each type."""
+        return list({type(outcome): outcome for outcome in self.odds}.values())
+
+    def __contains__(self, outcome: object) -> bool:
+        try:
+            return not callable(outcome) and self._share(outcome) > 0
+        except BadInput:
+            return False
+
+    def __iter__(self) -> Iterator[Outcome]:
+        return iter(self.odds)
+
+    def __len__(self) -> int:
+        return len(self.odds)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Distribution(_Odds, Mapping[Outcome, Fraction]):
+    """A mapping from each outcome to its exact probability. One that never comes has probability 0."""
+
+    kept: Fraction
+    """The probability that `assume` keeps a run. All others are among the runs kept."""
+
+    def __getitem__(self, outcome: Outcome) -> Fraction:
+        return self._share(outcome)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.odds.items()))
+
+    def probability(self, outcome: Outcome | Callable[[Any], object]) -> Fraction:
+        """The chance of an outcome, or of returning any value for which a function is true."""
+        return self._share(outcome)
+
+    @functools.cached_property
+    def numbers(self) -> Fraction:
+        """The chance of returning a number or a bool. The mean and variance are over these runs."""
+        return self._share(is_number)
+
+    @functools.cached_property
+    def mean(self) -> Fraction | float:
+        """A Fraction, unless an outcome is infinite. A float counts as the binary fraction that it is."""
+        if infinite := [x for x in self._numbers if isinstance(x, float) and math.isinf(x)]:
+            return sum(infinite)
+        return self._moment(1)
+
+    @functools.cached_property
+    def variance(self) -> Fraction | float:
+        return math.nan if isinstance(self.mean, float) else self._moment(2) - self.mean**2
+
+    def _moment(self, power: int) -> Fraction:
+        return sum(Fraction(x) ** power * p for x, p in self._numbers.items()) / self.numbers
+
+    @functools.cached_property
+    def _numbers(self) -> dict[float, Fraction]:
+        if not self.numbers:
+            raise BadInput(f"no run of {self.name} returns a number, so there is no mean or variance")
+        return {outcome: p for outcome, p in self.odds.items() if is_number(outcome)}
+
+
+class Bound(NamedTuple):
+    """A probability is certainly neither less than `low` nor more than `high`."""
+
+    low: Fraction
+    high: Fraction
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Bounds(_Odds, Mapping[Outcome, Bound]):
+    """A mapping from each outcome met to its `(low, high)`. Any other has `(0, undecided)`.
+
+    `odds` holds the lower bounds. They are true under `assume` too, however the undecided runs end.
+    """
+
+    kept: Bound
+    """The probability that `assume` keeps a run."""
+    spent: str
+    """What ran out: "time", "memory", "steps", "rarity" (the cases left are too rare), or "stopped"."""
+    reason: str
+    """That in words, and what made the search large."""
+    advice: tuple[str, ...]
+
+    @functools.cached_property
+    def undecided(self) -> Fraction:
+        """The width of every bound."""
+        return 1 - sum(self.odds.values(), Fraction(0))
+
+    def __getitem__(self, outcome: Outcome) -> Bound:
+        return self.probability(outcome)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.odds.items()))
+
+    def probability(self, outcome: Outcome | Callable[[Any], object]) -> Bound:
+        """Bounds on the chance of an outcome, or of returning any value for which a function is true."""
+        low = self._share(outcome)
+        return Bound(low, low + self.undecided)
+
+
+class BudgetExceeded(SleightlessError):
+    """`exact` could not finish. `.bounds` holds what is certain all the same."""
+
+    def __init__(self, bounds: Bounds) -> None:
+        super().__init__(bounds)
+        self.bounds = bounds
+
+    def __str__(self) -> str:
+        bounds = self.bounds
+        return " ".join([f"{bounds.name} was not solved.", bounds.reason, *bounds.advice])
