@@ -205,6 +205,11 @@ class Lanes(Arithmetic):
         self._open.append(Join(dict(self.env), self.mask, self.party, self._depth, self.f.gap(), loop))
         return self._open[-1]
 
+    def abandon(self, join: Join) -> None:
+        """Go back to where the join was opened, in a writing that will be thrown away."""
+        self._open.remove(join)
+        self.env, self.mask, self.party = dict(join.env), join.mask, join.party
+
     def attempt(self, write: Callable[[], None], join: Join) -> None:
         """Write code whose lanes, if any get to its end, go on at the join."""
         try:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
+from .faults import guarded
+
 
 class Processor(NamedTuple):
     triple: str
@@ -30,6 +32,7 @@ def host() -> Processor:
 class Native:
     """A module in machine code. Its addresses are good for as long as this object lives."""
 
+    @guarded("code for LLVM")
     def __init__(self, text: str, processor: Processor) -> None:
         self._engine = llvm.create_mcjit_compiler(*_optimised(text, processor))
         self._engine.finalize_object()

@@ -12,6 +12,7 @@ from ..language.cards import MAX_CARDS
 from . import layout
 from .assembly import F64, I1, I8, I16, I64, PTR, Function, Module, Reg
 from .dealer import draw_function, step_limit
+from .faults import guarded
 from .layout import LANES, Plan, field
 from .ledger import Clerk, Ledger, to_word
 from .numbers import LEAST, MOST, Arithmetic, Num, literal, truth
@@ -21,6 +22,7 @@ from .stream import in_order
 TYPES = {ir.INT: I64, ir.CARD: I64, ir.BOOL: I1, ir.FLOAT: F64, ir.ROW: PTR}
 
 
+@guarded("scalar back end")
 def scalar_module(program: ir.Program, plan: Plan, ledger: Ledger) -> tuple[str, int]:
     """The LLVM IR, and how many bytes it needs for rows."""
     game = _Game(program, plan, ledger)
@@ -41,15 +43,19 @@ class _Game(Arithmetic):
         self._cards = (~highest if any(map(_shows_a_face, statements)) else 0, highest)
         self._steps, self._drawn = f.slot(I64, I64(0)), f.slot(I64, I64(0), count=6)
         f.store(I64(0), f.at(self._drawn, 1, I64))
-        self._draw = draw_function(f.module)
+        self._draw = draw_function(f.module, plan)
         self.rows = Rows(f, program, self._bail)
+        for var in self._assignments:
+            if var.kind is ir.ROW:  # a new row is compared with its rivals, even one that was never set
+                f.store(self.rows.empty, self._slot(var))
         self._run(program.code)
         f.jump(self._bail)
         f.begin(self._bail)
         f.give(I64(1))
         f.begin(self._unfinished)
-        self._clerk.count(ledger.forms[0])
-        f.give(I64(0))
+        if not program.rough_steps:
+            self._clerk.count(ledger.forms[0])
+        f.give(I64(program.rough_steps))
 
     def require(self, ok: Num) -> None:
         if not ok.lo:
@@ -128,6 +134,8 @@ class _Game(Arithmetic):
         f = self.f
         self._labels[stmt.label] = f.label()
         f.enter(head := f.label())
+        if ir.runs_unwatched(stmt):
+            f.unless(f.test("sge", step_limit(f), 0), self._bail, likely=True)
         self.rows.start_turn(stmt)
         self._run(stmt.body)
         f.jump(head)
@@ -165,6 +173,8 @@ class _Game(Arithmetic):
     def _pick(self, stmt: ir.Pick) -> None:
         f, n = self.f, self._value(stmt.n)
         drawn = f.call(self._draw, f.params[0], self._drawn, f.params[2], n.reg)
+        if self._plan.cases:
+            self.require(self.test(f.test("sge", drawn, 0)))
         self._set(stmt.var, self.ranged(drawn, 0, max(n.hi - 1, 0)))
 
     @_write.register

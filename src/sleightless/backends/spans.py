@@ -30,20 +30,27 @@ class Lessons:
     def __init__(self, guess: int) -> None:
         self.guess = guess
         self.guessed = False  # whether the last writing relies on the guess
-        self.changed = False
+        self.learnt = 0  # how many lessons this writing has taught
         self.spans: dict[Hashable, Span] = {}
         self._facts: set[Hashable] = set()
         self._writing = 0
 
     def begin(self) -> None:
+        self.next_round()
+        self.learnt, self.guessed = 0, False
+
+    def next_round(self) -> None:
         self._writing += 1
-        self.changed = self.guessed = False
+
+    @property
+    def changed(self) -> bool:
+        return self.learnt > 0
 
     def __contains__(self, fact: Hashable) -> bool:
         return fact in self._facts
 
     def learn(self, fact: Hashable) -> None:
-        self.changed |= fact not in self._facts
+        self.learnt += fact not in self._facts
         self._facts.add(fact)
 
     def admit(self, key: Hashable, x: Num, varying: bool = False) -> Span:
@@ -65,7 +72,7 @@ class Lessons:
             lo, hi = min(max(lo, -cap), cap), max(min(hi, cap), -cap)
         span.lo, span.hi = lo, hi
         if before != (lo, hi, span.varying, False):
-            self.changed = True
+            self.learnt += 1
             span.rounds += span.writing != self._writing
             span.writing = self._writing
         return span

@@ -18,6 +18,7 @@ from ..compiler.liveness import Liveness
 from . import lane_tables, layout
 from .assembly import F64, I8, I16, I64, PTR, Function, Module, Reg
 from .dealer import high_half, step_limit
+from .faults import guarded
 from .lane_rows import LaneRow, gather
 from .lanes import Halt, Join, Lanes
 from .layout import LANES, Plan, field
@@ -38,6 +39,7 @@ class VectorModule(NamedTuple):
     guessed: bool  # whether a larger guess could keep more lanes from bailing
 
 
+@guarded("vector back end")
 def vector_module(
     program: ir.Program, plan: Plan, ledger: Ledger, guess: int, mask_registers: bool
 ) -> VectorModule:
@@ -189,8 +191,21 @@ class _Games(Lanes):
                 carried[self._row(inner.row).key] = None
             if isinstance(inner, ir.Pick):
                 carried[_DRAWN] = None
-        join = self._joins[stmt.label] = self.open(stmt)
-        self.repeat(stmt, carried, partial(self._run, stmt.body))
+
+        def turn() -> None:
+            if ir.runs_unwatched(stmt):
+                self.f.unless(self.f.test("sge", step_limit(self.f), 0), self.give_up, likely=True)
+            self._run(stmt.body)
+
+        while True:
+            join, learnt = self.open(stmt), self.lessons.learnt
+            self._joins[stmt.label] = join
+            self.repeat(stmt, carried, turn)
+            if join.arrivals or self.lessons.learnt == learnt:
+                break
+            # With the ranges so far it never ends. Widen them now, to get on to the code that follows.
+            self.abandon(join)
+            self.lessons.next_round()
         self.close(join, self._liveness.after[stmt])
 
     @_write.register

@@ -13,12 +13,14 @@ from .algebra import between, negate, op
 from .folding import fold
 from .ir import BOOL, FLOAT, INT, Expr, Kind, Lit
 from .operators import alike, as_float, both, integer, number, sorted_row
-from .shapes import NONE, TEXT, Fixed, Seq, Value, group, plain, python_type, scalar
+from .shapes import NONE, TEXT, Either, Fixed, Seq, Value, group, plain, python_type, scalar
 from .signals import Unsupported
+from .text import is_text, written
 from .translator import Translator
 from .wording import a
 
 MAX_BITS = 4096
+MAX_PHRASES = 120  # past this many, a sum of constant strings is only good for narration
 _OPERATORS: dict[type[ast.operator], tuple[str, str, Callable[[Any, Any], Any]]] = {
     ast.Add: ("+", "add", operator.add),
     ast.Sub: ("-", "sub", operator.sub),
@@ -33,6 +35,11 @@ _OPERATORS: dict[type[ast.operator], tuple[str, str, Callable[[Any, Any], Any]]]
     ast.BitOr: ("|", "or", operator.or_),
     ast.BitXor: ("^", "xor", operator.xor),
     ast.MatMult: ("@", "matmul", operator.matmul),
+}
+_SIGNS: dict[type[ast.unaryop], Callable[[Any], Any]] = {
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
 }
 SET_OPERATORS = {
     "or": prelude.union,
@@ -52,12 +59,12 @@ def binary(c: Translator, sign: ast.operator, x: Value, y: Value, in_place: bool
     symbol, name, function = _OPERATORS[type(sign)]
 
     def apply(left: Value, right: Value) -> Value:
-        if _is_text(left) and not (isinstance(left.shape, Fixed) and isinstance(right.shape, Fixed)):
-            return Value(TEXT)
-        if _is_text(right) and name == "add" and not isinstance(right.shape, Fixed):
-            return Value(TEXT)
-        if in_place and python_type(left.shape) in (list, set, Pile, dict):
+        if in_place and not is_text(left.shape) and python_type(left.shape) in (list, set, Pile, dict):
             return _in_place(c, sign, name, left, right)
+        if (is_text(left.shape) or is_text(right.shape)) and not _huge(name, left, right):
+            if name == "mod" and left.shape == TEXT:
+                raise TEXT.refuse()
+            return written(c, function, [left, right])
         if not _huge(name, left, right) and (known := fold(c, function, [left, right], any_order=True)):
             return known
         p, q = scalar(left), scalar(right)
@@ -72,14 +79,14 @@ def binary(c: Translator, sign: ast.operator, x: Value, y: Value, in_place: bool
             return made
         raise Unsupported(f"{symbol} between {a(python_type(left.shape))} and {a(python_type(right.shape))}")
 
+    if name == "add" and is_text(x.shape) and is_text(y.shape) and _ways(x) * _ways(y) > MAX_PHRASES:
+        return Value(TEXT)
     return both(c, x, y, apply)
 
 
 def unary(c: Translator, sign: ast.unaryop, x: Value) -> Value:
-    function = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}[type(sign)]
-
     def apply(option: Value) -> Value:
-        if known := fold(c, function, [option]):  # type: ignore[arg-type]
+        if known := fold(c, _SIGNS[type(sign)], [option]):
             return known
         n = number(option)
         if n is None or (n.kind is FLOAT and isinstance(sign, ast.Invert)):
@@ -163,8 +170,8 @@ def _in_place(c: Translator, sign: ast.operator, name: str, left: Value, right: 
     return left
 
 
-def _is_text(value: Value) -> bool:
-    return value.shape == TEXT or python_type(value.shape) is str
+def _ways(value: Value) -> int:
+    return len(value.shape.options) if isinstance(value.shape, Either) else 1
 
 
 def _huge(name: str, left: Value, right: Value) -> bool:

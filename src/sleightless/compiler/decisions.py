@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
 from ..language import decisions
@@ -32,7 +33,7 @@ def _pick(
 
 def _count(c: Translator, options: Value) -> Expr:
     """How many options there are, once it is known that they are in an order and not none."""
-    c.cases(options, lambda one: c.bail() if python_type(one.shape) in (set, frozenset, dict) else NONE)
+    c.cases(options, lambda one: NONE if issubclass(python_type(one.shape), Sequence) else c.bail())
     n = c.brief(rows.length(c, options))
     c.check(op("lt", 0, n))
     return n

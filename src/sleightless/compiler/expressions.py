@@ -9,17 +9,18 @@ from functools import partial
 from . import rows, sequences
 from .algebra import every, negate, op, some
 from .arithmetic import binary, unary
-from .calls import call, consumes
+from .calls import KNOWN, call, consumes
 from .flow import Meeting
 from .folding import fold, is_data
 from .ir import BOOL, INT, Expr, Lit
-from .iteration import Generator, each, is_short
+from .iteration import Generator, each, is_short, lazily
 from .methods import attribute
 from .operators import compare, equal, hashable, in_turn, integer, sorted_row, test, truth
 from .scopes import Closure, Definition, positional
 from .sequences import Slice
-from .shapes import NONE, TEXT, Either, Fixed, Plain, Seq, Value, constant, group, members, plain, transient
+from .shapes import NONE, Either, Fixed, Plain, Seq, Value, constant, group, members, plain, transient
 from .signals import Restart, Unsupported
+from .text import written
 from .translator import Translator, handles
 from .wording import refusal_of, refusal_to_call
 
@@ -37,7 +38,6 @@ def _name(c: Translator, node: ast.Name) -> Value:
 @handles(ast.NamedExpr)
 def _walrus(c: Translator, node: ast.NamedExpr) -> Value:
     c.write(node.target.id, c.evaluate(node.value))
-    c.changes += 1
     return c.read(node.target.id)
 
 
@@ -160,7 +160,15 @@ def _display(c: Translator, node: ast.Tuple | ast.List | ast.Set) -> Value:
 def _dict(c: Translator, node: ast.Dict) -> Value:
     if None in node.keys:
         raise refusal_of(node)
-    pairs = group([group([c.evaluate(k), c.evaluate(v)]) for k, v in zip(node.keys, node.values) if k])
+
+    def entry(key: ast.expr, node: ast.expr) -> Value:
+        hashable(c, name := c.evaluate(key))
+        value = glance(c, node)
+        if isinstance(node, ast.List) and isinstance(value.shape, Fixed):
+            value = constant(list(value.shape.value))
+        return group([name, value])
+
+    pairs = group([entry(key, value) for key, value in zip(node.keys, node.values) if key])
     if not isinstance(pairs.shape, Fixed) or not is_data(pairs.shape.value):
         raise refusal_of(node)
     # The same table each time that it is written, so that a loop can see that nothing changed.
@@ -195,6 +203,11 @@ def consumable(c: Translator, node: ast.expr) -> Value:
     return constant(Generator(node, glance(c, node.generators[0].iter), c.frame, assign))
 
 
+@handles(ast.GeneratorExp)
+def _generator(c: Translator, node: ast.GeneratorExp) -> Value:
+    return constant(lazily(c, Generator(node, glance(c, node.generators[0].iter), c.frame, assign)))
+
+
 @handles(ast.Lambda)
 def function_of(c: Translator, node: Definition) -> Value:
     given = dict(zip(positional(node)[len(positional(node)) - len(node.args.defaults) :], node.args.defaults))
@@ -209,7 +222,7 @@ def _call(c: Translator, node: ast.Call) -> Value:
     target = callee.shape.value if isinstance(callee.shape, Fixed) else None
     args: list[Value] = []
     for arg in node.args:
-        if isinstance(arg, ast.GeneratorExp) and not consumes(callee) and isinstance(target, type):
+        if isinstance(arg, ast.GeneratorExp) and isinstance(target, type) and id(target) not in KNOWN:
             raise refusal_to_call(target)
         if not isinstance(arg, ast.Starred):
             args.append(consumable(c, arg) if not args and consumes(callee) else c.evaluate(arg))
@@ -236,7 +249,9 @@ def _formatted(c: Translator, node: ast.FormattedValue) -> Value:
     value = c.evaluate(node.value)
     spec = c.evaluate(node.format_spec) if node.format_spec else constant("")
     pattern = "{0" + ("" if node.conversion < 0 else "!" + chr(node.conversion)) + ":{1}}"
-    return fold(c, pattern.format, [value, spec]) or Value(TEXT)
+    if not isinstance(spec.shape, Fixed):
+        raise Unsupported("a format that varies", "use a fixed width, or str(...).rjust(width)")
+    return written(c, pattern.format, [value, spec])
 
 
 def assign(c: Translator, target: ast.expr, value: Value) -> None:

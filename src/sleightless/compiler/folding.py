@@ -16,7 +16,7 @@ from .translator import Translator
 _ATOMS = (int, bool, float, str, type(None), Fraction, Card, Pile, range)
 
 
-def is_data(value: object, depth: int = 0) -> bool:
+def is_data(value: Any, depth: int = 0) -> bool:
     """Whether it is plain data throughout, so that no operation on it can run the user's code."""
     if type(value) in _ATOMS or isinstance(value, enum.Enum):
         return True
@@ -25,7 +25,7 @@ def is_data(value: object, depth: int = 0) -> bool:
     if isinstance(value, tuple) and not is_plain_tuple(type(value)):
         return False
     if isinstance(value, tuple) or type(value) in (list, set, frozenset):
-        return depth < 20 and all(is_data(item, depth + 1) for item in value)  # type: ignore[attr-defined]
+        return depth < 20 and all(is_data(item, depth + 1) for item in value)
     return False
 
 

@@ -22,6 +22,7 @@ def finish(c: Translator, value: Value) -> NoReturn:
         c.emit(ir.Finish(option.shape, option.parts))
         raise Dead
 
+    c.changes += 1
     c.cases(value, end)
     raise Dead
 

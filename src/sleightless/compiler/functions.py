@@ -13,24 +13,25 @@ from typing import Any
 from ..language.cards import ACE, KING, MAX_CARDS, NO_SUIT, Card
 from ..language.piles import Pile
 from . import ir, prelude, rows, sequences
-from .algebra import between, negate, op
+from .algebra import FALSE, between, negate, op
 from .arithmetic import ask, binary, negative
 from .calls import PURE, call, knows
 from .flow import Meeting
 from .folding import fold
 from .ir import BOOL, FLOAT, INT, Expr
-from .iteration import Generator, Walker, backwards, in_any_order, walker
-from .operators import as_float, integer, less, number, truth
+from .iteration import Generator, Walker, backwards, generator_in, in_any_order, sifted, walker
+from .operators import as_float, flag, integer, less, number, truth
 from .sequences import bounded
-from .shapes import NONE, TEXT, Fixed, Group, Value, constant, family, group, members, plain, python_type
-from .signals import Unsupported
+from .shapes import NONE, Fixed, Group, Value, constant, family, group, members, plain, python_type
+from .signals import Restart, Unsupported
+from .text import written
 from .translator import Translator
 from .wording import a
 
 MISSING = constant(prelude.MISSING)
 ZERO, ONE, NO, EMPTY = constant(0), constant(1), constant(False), constant(())
 
-PURE.update({id(function): False for function in (Fraction, frozenset, ord, chr, math.prod, math.fsum)})
+PURE.update({id(function): False for function in (Fraction, frozenset, ord, chr, math.fsum)})
 
 
 def numeric(c: Translator, value: Value, handle: Callable[[Expr], Value]) -> Value:
@@ -110,8 +111,8 @@ for _kind, _names in (
     (FLOAT, "sqrt log log2 log10 exp hypot pow fabs sin cos tan"),
     (INT, "floor ceil trunc gcd lcm isqrt comb perm factorial"),
 ):
-    for _function in map(vars(math).get, _names.split()):
-        knows(_function, pure=True)(partial(_mathematical, _function, _kind))  # type: ignore[arg-type]
+    for _function in (getattr(math, name) for name in _names.split()):
+        knows(_function, pure=True)(partial(_mathematical, _function, _kind))
 
 
 @knows(isinstance)
@@ -119,6 +120,12 @@ def _isinstance(c: Translator, value: Value, classes: Value, /) -> Value:
     if not isinstance(classes.shape, Fixed):
         raise Unsupported("isinstance with a class that varies")
     known = classes.shape.value
+    try:
+        issubclass(int, known)
+    except TypeError:
+        raise Unsupported(
+            "isinstance with something other than a class", "name a class, such as Card"
+        ) from None
     return c.cases(value, lambda one: constant(issubclass(python_type(one.shape), known)))
 
 
@@ -154,19 +161,65 @@ def _enumerate(c: Translator, source: Value, /, start: Value = ZERO) -> Value:
 
 @knows(zip)
 def _zip(c: Translator, first: Value, /, *others: Value, strict: Value = NO) -> Value:
-    sources = [bounded(c, source) for source in (first, *others)]
-    unchecked = negate(truth(c, strict))
-    for other in others if strict != NO else ():
-        c.check(op("or", unchecked, op("eq", rows.length(c, first), rows.length(c, other))))
-    walkers = [walker(c, source) for source in sources]
-    return constant(Walker(lambda done: group([inner.advance(done) for inner in walkers])))
+    leader, *followers = (walker(c, bounded(c, source)) for source in (first, *others))
+    even = c.brief(truth(c, strict))
+
+    def after_end(inner: Walker, then: Callable[[], Value]) -> Value:
+        """The walker's next item, or if it has none, whatever `then` does."""
+
+        def attempt(found: Meeting) -> Value:
+            c.block(lambda ended: c.leave(found, inner.advance(ended)))
+            return then()
+
+        return c.block(attempt)
+
+    def all_ended() -> Value:
+        for inner in followers:
+            c.block(partial(_bail_unless_ended, c, inner))
+        return NONE
+
+    def advance(done: Meeting) -> Value:
+        if even == FALSE:
+            return group([inner.advance(done) for inner in (leader, *followers)])
+        item = after_end(leader, lambda: c.leave(done, c.branch(even, all_ended, lambda: NONE)))
+        early = partial(c.branch, even, c.bail, lambda: c.leave(done))
+        return group([item, *(after_end(inner, early) for inner in followers)])
+
+    return constant(Walker(advance))
+
+
+def _bail_unless_ended(c: Translator, inner: Walker, ended: Meeting) -> Value:
+    inner.advance(ended)
+    c.bail()
 
 
 @knows(itertools.pairwise)
 def _pairwise(c: Translator, source: Value, /) -> Value:
-    if isinstance(source.shape, Fixed) and isinstance(source.shape.value, Walker):
-        raise Unsupported("pairwise over an iterator", "make a list of it first")
-    return _zip(c, source, sequences.subscript(c, source, sequences.Slice(ir.Lit(1, INT), None, None)))
+    inner, held = walker(c, bounded(c, source)), rows.build(c, list)
+
+    def advance(done: Meeting) -> Value:
+        changes = c.changes
+
+        def begin() -> Value:
+            rows.insert(c, held, None, inner.advance(done))
+            return NONE
+
+        c.branch(op("eq", rows.length(c, held), 0), begin, lambda: NONE)
+        new, old = inner.advance(done), rows.item(c, held, rows.ZERO)
+        rows.put(c, held, rows.ZERO, new)
+        c.changes = changes
+        return group([old, new])
+
+    return constant(Walker(advance))
+
+
+@knows(filter)
+def _filter(c: Translator, function: Value, source: Value, /) -> Value:
+    def kept(item: Value, again: Meeting) -> Value:
+        c.leave_if(negate(truth(c, item if function == NONE else call(c, function, [item], {}))), again)
+        return item
+
+    return constant(sifted(c, walker(c, bounded(c, source)), kept))
 
 
 @knows(map)
@@ -177,9 +230,13 @@ def _map(c: Translator, function: Value, source: Value, /) -> Value:
 
 @knows(next, consumes=True)
 def _next(c: Translator, source: Value, default: Value = MISSING, /) -> Value:
-    if not (isinstance(source.shape, Fixed) and isinstance(source.shape.value, Walker | Generator)):
-        c.bail()
-    return c.library(prelude.first, source, default)
+    def advance(one: Value) -> Value:
+        if not issubclass(cls := python_type(one.shape), Walker | Generator):
+            c.bail()
+        c.changes += cls is Walker
+        return c.library(prelude.first, one, default)
+
+    return c.cases(source, advance)
 
 
 @knows(sum, pure=True, consumes=True)
@@ -187,21 +244,36 @@ def _sum(c: Translator, source: Value, /, start: Value = ZERO) -> Value:
     items = in_any_order(source)
     adder = prelude.compensated_total if prelude.COMPENSATED_SUMS else prelude.total
     total = c.library(adder, bounded(c, items), start)
-    generator = source.shape.value if isinstance(source.shape, Fixed) else None
-    unordered = items is not source or (isinstance(generator, Generator) and generator.met_a_set)
+    generator = generator_in(source)
+    unordered = items is not source or (generator and generator.met_a_set)
     if unordered and any(part.kind not in (INT, BOOL) for part in total.parts):
         raise Unsupported("a sum over a set that depends on its order", "add up sorted(...) of it")
     return total
 
 
-@knows(any, pure=True, consumes=True)
-def _any(c: Translator, source: Value, /) -> Value:
-    return c.library(prelude.any_of, bounded(c, in_any_order(source)))
+@knows(math.prod, pure=True, consumes=True)
+def _prod(c: Translator, source: Value, /, *, start: Value = ONE) -> Value:
+    return c.library(prelude.product, bounded(c, source), start)
 
 
-@knows(all, pure=True, consumes=True)
-def _all(c: Translator, source: Value, /) -> Value:
-    return c.library(prelude.all_of, bounded(c, in_any_order(source)))
+def _search(wanted: bool, c: Translator, source: Value, /) -> Value:
+    """any() if a true item is wanted, and all() if a false one."""
+    items, generator = bounded(c, in_any_order(source)), generator_in(source)
+    if generator and generator.node in c.facts.over_sets:
+        # There is no knowing how soon CPython would stop, so this takes the most steps that it could.
+        c.rough_steps = True
+        found = flag(c.library(prelude.any_of_all, items, constant(wanted)))
+        return plain(found if wanted else negate(found))
+    try:
+        return c.library(prelude.any_of if wanted else prelude.all_of, items)
+    finally:
+        if generator and generator.met_a_set:
+            c.facts.over_sets.add(generator.node)
+            raise Restart
+
+
+knows(any, pure=True, consumes=True)(partial(_search, True))
+knows(all, pure=True, consumes=True)(partial(_search, False))
 
 
 def _extreme(
@@ -216,7 +288,7 @@ def _extreme(
         c.bail()
     if len(args) > 1 and key == NONE:
         return reduce(better, args)
-    source = group(args) if len(args) > 1 else in_any_order(args[0]) if key == NONE else args[0]
+    source = group(args) if len(args) > 1 else in_any_order(args[0], keeps=True) if key == NONE else args[0]
     return c.library(prelude.extreme, bounded(c, source), key, default, constant(largest))
 
 
@@ -226,7 +298,7 @@ knows(max, pure=True, consumes=True)(partial(_extreme, True))
 
 @knows(sorted, pure=True, consumes=True)
 def _sorted(c: Translator, source: Value, /, *, key: Value = NONE, reverse: Value = NO) -> Value:
-    made = sequences.joined(c, list, [in_any_order(source) if key == NONE else source])
+    made = sequences.joined(c, list, [in_any_order(source, keeps=True) if key == NONE else source])
     changes = c.changes
     sequences.sort(c, made, key, plain(truth(c, reverse)))
     c.changes = changes if key == NONE else c.changes
@@ -275,7 +347,7 @@ def _card(c: Translator, rank: Value, suit: Value = constant(NO_SUIT)) -> Value:
 
 
 def _text(function: Callable[..., str], c: Translator, value: Value, /) -> Value:
-    return c.cases(value, lambda one: fold(c, function, [one]) or Value(TEXT))
+    return c.cases(value, lambda one: written(c, function, [one]))
 
 
 for _writer in str, repr, bin:

@@ -236,6 +236,8 @@ class Program:
     code: Code
     decks: int = 0  # how many of the first shuffles the dealer may prepare
     chooses: bool = False  # whether it has free choices
+    claims: bool = False  # whether it has asserts, even ones that always hold
+    rough_steps: bool = False  # it may count more steps than CPython, so a game that runs out of them bails
 
 
 def bodies(stmt: Stmt) -> tuple[Code, ...]:
@@ -250,6 +252,12 @@ def walk(code: Code) -> Iterator[Stmt]:
         yield stmt
         for body in bodies(stmt):
             yield from walk(body)
+
+
+def runs_unwatched(loop: Loop) -> bool:
+    """Whether it holds other loops but counts no steps, so that it must look out for a stop by itself."""
+    inside = set(map(type, walk(loop.body)))
+    return Loop in inside and Step not in inside
 
 
 def operands(stmt: Stmt) -> Iterator[Expr]:

@@ -13,11 +13,26 @@ from .flow import Meeting
 from .ir import Expr, Lit
 from .operators import test
 from .scopes import Frame, local_names
-from .shapes import NONE, Either, Fixed, Group, Seq, Transient, Value, constant, members, plain, python_type
+from .shapes import (
+    NONE,
+    Either,
+    Fixed,
+    Group,
+    Seq,
+    Transient,
+    Value,
+    constant,
+    family,
+    members,
+    plain,
+    python_type,
+    within,
+)
 from .signals import Unsupported
 from .translator import Translator
 
 MAX_UNROLLED = 16
+_SET_ORDER = "the order of a set, which Python leaves open", "go through sorted(...) of it"
 Visit = Callable[[Value, Meeting], Value]  # takes an item, and where `continue` goes
 Assign = Callable[[Translator, ast.expr, Value], None]
 
@@ -38,7 +53,13 @@ class Generator(Transient):
     parent: Frame
     assign: Assign
     any_order: bool = False  # the consumer's answer does not depend on the order of the items
+    keeps: bool = False  # but of items that are equal, it keeps the first or leaves them in their order
     met_a_set: bool = False
+
+
+def generator_in(value: Value) -> Generator | None:
+    known = value.shape.value if isinstance(value.shape, Fixed) else None
+    return known if isinstance(known, Generator) else None
 
 
 def walker(c: Translator, value: Value) -> Walker:
@@ -46,11 +67,9 @@ def walker(c: Translator, value: Value) -> Walker:
     shape = value.shape
     if isinstance(shape, Fixed) and isinstance(shape.value, Walker):
         return shape.value
-    if isinstance(shape, Fixed) and isinstance(shape.value, Generator):
-        raise Unsupported("a generator inside zip, enumerate or map", "use a list comprehension")
     for option in members(value) if isinstance(shape, Either) else [value]:
         if rows.is_set(option):
-            raise Unsupported("the order of a set, which Python leaves open", "go through sorted(...) of it")
+            raise Unsupported(*_SET_ORDER)
     value = c.settle(value)
     if not isinstance(shape, Either) and python_type(shape) is range:
         return _range_walker(c, *rows.span(value))
@@ -80,6 +99,46 @@ def backwards(c: Translator, value: Value) -> Walker:
     return Walker(advance)
 
 
+def sifted(c: Translator, inner: Walker, keep: Visit) -> Walker:
+    """What `keep` makes of each item, but for those that it skips."""
+    mark = c.site
+
+    def advance(done: Meeting) -> Value:
+        with c.inside(c.frame, mark):
+            return c.loop(
+                c.facts.loops[c.site], lambda found, again: c.leave(found, keep(inner.advance(done), again))
+            )
+
+    return Walker(advance)
+
+
+def lazily(c: Translator, generator: Generator) -> Walker:
+    """A generator that is kept or handed on, and so must stop after each item."""
+    node, parent = generator.node, generator.parent
+    if len(node.generators) > 1:
+        raise Unsupported("a generator with several fors that is kept for later", "put it in square brackets")
+    frame = Frame((parent.key, node), local_names(node), parent, parent.home)
+
+    def keep(item: Value, again: Meeting) -> Value:
+        with c.inside(frame):
+            try:
+                _enter(c, generator, node.generators[0], item, again)
+                return c.evaluate(node.elt)
+            finally:
+                c.forget(frame)
+
+    return sifted(c, walker(c, generator.source), keep)
+
+
+def _enter(
+    c: Translator, generator: Generator, clause: ast.comprehension, item: Value, skip: Meeting
+) -> None:
+    c.step()
+    generator.assign(c, clause.target, item)
+    for condition in clause.ifs:
+        c.leave_if(negate(test(c, condition)), skip)
+
+
 def _stop_unless(c: Translator, more: Expr, cursor: ir.Var, spent: int, done: Meeting) -> None:
     def stop() -> Value:
         c.emit(ir.Let(cursor, Lit(spent, ir.INT)))  # it stays spent, even if the row then grows
@@ -104,8 +163,8 @@ def _range_walker(c: Translator, start: Expr, stop: Expr, step: Expr) -> Walker:
 def each(c: Translator, source: Value, visit: Visit, unroll: bool = False) -> None:
     """Visit every item. `unroll` asks for a copy of the code for each, where they are few and known."""
     shape = source.shape
-    if isinstance(shape, Fixed) and isinstance(shape.value, Generator):
-        _generate(c, shape.value, visit, unroll)
+    if generator := generator_in(source):
+        _generate(c, generator, visit, unroll)
         return
     if isinstance(shape, Group) or (unroll and is_short(source)):
         items = rows.known_items(source)
@@ -123,16 +182,25 @@ def is_short(source: Value) -> bool:
     return isinstance(known, tuple | list | range | Pile) and not known[MAX_UNROLLED:]
 
 
-def in_any_order(source: Value) -> Value:
+def in_any_order(source: Value, keeps: bool = False) -> Value:
     """The source for a consumer that does not care about order, and so may be given a set."""
     shape = source.shape
-    if isinstance(shape, Fixed) and isinstance(shape.value, Generator):
-        shape.value.any_order = True
+    if generator := generator_in(source):
+        generator.any_order, generator.keeps = True, keeps
     elif isinstance(shape, Seq) and shape.cls is set:
         return rows.recast(source, list)
     elif isinstance(shape, Fixed) and type(shape.value) in (set, frozenset):
-        return constant([item.shape.value for item in rows.known_items(source) or ()])  # type: ignore[union-attr]
+        return constant(rows.in_order(shape.value))
     return source
+
+
+def _has_twins(value: Value, member: Value) -> bool:
+    """Whether two members of a set could give values that are equal, yet differ: 1 and 1.0, or by a face."""
+    for shape in within(value.shape):
+        options = shape.options if isinstance(shape, Either) else ()
+        if sum(family(option) in (ir.INT, ir.BOOL, ir.FLOAT) for option in options) > 1:
+            return value != member
+    return any(part.kind is ir.CARD for part in value.parts) and value != member
 
 
 def _generate(c: Translator, generator: Generator, visit: Visit, unroll: bool) -> None:
@@ -147,16 +215,15 @@ def _generate(c: Translator, generator: Generator, visit: Visit, unroll: bool) -
 
         def turn(item: Value, again: Meeting) -> Value:
             changes = c.changes
-            c.step()
-            generator.assign(c, clause.target, item)
-            for condition in clause.ifs:
-                c.leave_if(negate(test(c, condition)), again)
+            _enter(c, generator, clause, item, again)
             value = c.evaluate(rest[0].iter if rest else node.elt)
             if unordered and c.changes != changes:
                 raise Unsupported("moves made in the order of a set", "go through sorted(...) of it")
             if rest:
                 clauses(rest, value, unordered)
                 return NONE
+            if unordered and generator.keeps and _has_twins(value, item):
+                raise Unsupported(*_SET_ORDER)
             with c.inside(consumer):
                 return visit(value, again)
 

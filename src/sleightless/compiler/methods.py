@@ -17,28 +17,30 @@ from . import prelude, rows, sequences
 from .algebra import negate, op
 from .arithmetic import ask, binary
 from .calls import Known, Method, apply, call
+from .flow import Meeting
 from .folding import fold, is_data, is_plain_tuple
 from .ir import INT, Lit
 from .iteration import each, in_any_order
 from .operators import hashable, integer, less, place, sorted_row, truth
-from .shapes import NONE, TEXT, Fixed, Value, constant, group, members, plain, python_type, scalar
+from .shapes import NONE, TEXT, Either, Fixed, Value, constant, group, members, plain, python_type, scalar
 from .signals import Unsupported
+from .text import is_text, written
 from .translator import Handler, Translator
 from .wording import a
 
 METHODS: dict[tuple[type, str], Known] = {}
-_KEEPS_TEXT = (
+_KEEPS_TEXT = {
     "upper",
     "lower",
     "title",
     "capitalize",
     "strip",
     "replace",
-    "join",
     "format",
     "ljust",
     "rjust",
-)
+    "center",
+}
 
 
 def method(name: str, *classes: type) -> Callable[[Handler], Handler]:
@@ -59,8 +61,8 @@ def _attribute(c: Translator, value: Value, name: str) -> Value:
         return found
     if cls is str:
         return constant(Method(partial(_of_text, c, value, name), consumes=name == "join"))
-    if is_plain_tuple(cls) and name in getattr(cls, "_fields", ()):
-        return members(value)[cls._fields.index(name)]  # type: ignore[attr-defined]
+    if is_plain_tuple(cls) and name in (fields := getattr(cls, "_fields", ())):
+        return members(value)[fields.index(name)]
     member = inspect.getattr_static(cls, name, None)
     if (cls is Pile and name in vars(Moves)) or (is_plain_tuple(cls) and not name.startswith("_")):
         if isinstance(member, property):
@@ -101,17 +103,39 @@ def _of_text(
         c.bail()
     if known := fold(c, getattr(str, name), [text, *args], named):
         return known
-    if name not in _KEEPS_TEXT:
+    if name == "join" and len(args) == 1 and not named:
+
+        def piece(item: Value, again: Meeting) -> Value:
+            return c.cases(item, lambda one: NONE if is_text(one.shape) else _no_text(c, one))
+
+        each(c, sequences.bounded(c, in_any_order(args[0])), piece)
+        return Value(TEXT)
+    if (
+        name not in _KEEPS_TEXT
+        and text.shape != TEXT
+        and len(args) == 1
+        and isinstance(args[0].shape, Either)
+    ):
+        return c.cases(args[0], lambda one: _of_text(c, text, name, [one], named))
+    if name not in _KEEPS_TEXT or (name == "format" and text.shape == TEXT):
         raise TEXT.refuse()
-    if name == "join" and args:
-        each(c, sequences.bounded(c, in_any_order(args[0])), lambda *_: NONE)
-    return Value(TEXT)
+
+    def attempt(*given: Any) -> Any:
+        return getattr(str, name)(*given[: 1 + len(args)], **dict(zip(named, given[1 + len(args) :])))
+
+    return written(c, attempt, [text, *args, *named.values()])
+
+
+def _no_text(c: Translator, value: Value) -> Value:
+    if issubclass(python_type(value.shape), str):
+        raise TEXT.refuse()
+    c.bail()
 
 
 def _of_constant(c: Translator, owner: Any, name: str) -> Value:
     if owner is Pile and name == "numbered":
         return constant(Method(lambda args, named: apply(c, _numbered, name, args, named)))
-    if owner is None:
+    if is_data(owner) and not hasattr(owner, name):
         c.bail()
     found = inspect.getattr_static(owner, name, None)
     stored = not hasattr(found, "__get__") or isinstance(found, MemberDescriptorType)
@@ -226,8 +250,12 @@ def _reverse(c: Translator, seq: Value) -> Value:
 @method("sort", list)
 @method("_sort", Pile)
 def _sort(c: Translator, seq: Value, *, key: Value = NONE, reverse: Value = constant(False)) -> Value:
-    sequences.sort(c, seq, key, plain(truth(c, reverse)))
-    return NONE
+    backwards = plain(truth(c, reverse))
+    if key == NONE:
+        sequences.sort(c, seq, key, backwards)
+        return NONE
+    rows.changeable(c, seq)
+    return c.library(prelude.sort_aside, seq, key, backwards)
 
 
 @method("_gather", Pile)
@@ -271,8 +299,16 @@ def _with_set(sign: ast.operator, c: Translator, seq: Value, other: Value, /) ->
     return binary(c, sign, seq, sequences.set_of(c, other))
 
 
-for _name, _sign in ("union", ast.BitOr()), ("difference", ast.Sub()):
+for _name, _sign in ("union", ast.BitOr()), ("difference", ast.Sub()), ("symmetric_difference", ast.BitXor()):
     method(_name, set)(partial(_with_set, _sign))
+
+
+@method("intersection", set)
+def _intersection(c: Translator, seq: Value, other: Value, /) -> Value:
+    if rows.is_set(other):
+        return binary(c, ast.BitAnd(), seq, other)
+    common = c.library(prelude.among, sorted_row(c, seq), sorted_row(c, sequences.set_of(c, other)))
+    return rows.recast(common, set)
 
 
 @method("issubset", set, frozenset)
@@ -298,7 +334,8 @@ def _get(c: Translator, table: Value, key: Value, default: Value = NONE, /) -> V
 
 def _view(name: str, c: Translator, table: Value) -> Value:
     assert isinstance(table.shape, Fixed)
-    return constant(tuple(getattr(table.shape.value, name)()))
+    known = table.shape.value
+    return constant(c.facts.tables.setdefault((id(known), name), getattr(known, name)()))
 
 
 for _name in "keys", "values", "items":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+import inspect
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -16,9 +17,9 @@ from .folding import fold, is_data
 from .ir import BOOL, CARD, FLOAT, INT, Expr, Lit
 from .shapes import (
     NONE,
+    TEXT,
     Fixed,
     Group,
-    Opaque,
     Plain,
     Seq,
     Value,
@@ -27,6 +28,7 @@ from .shapes import (
     plain,
     python_type,
     scalar,
+    transient,
 )
 from .signals import Unsupported
 from .translator import Translator
@@ -130,7 +132,7 @@ def compare(c: Translator, sign: ast.cmpop, x: Value, y: Value) -> Expr:
 def identical(c: Translator, x: Value, y: Value) -> Expr:
     def judge(left: Value, right: Value) -> Value:
         for one, other in (left, right), (right, left):
-            if isinstance(other.shape, Opaque) and one.shape == NONE.shape and "text" in other.shape.what:
+            if other.shape == TEXT and one.shape == NONE.shape:
                 return constant(False)
         cls = python_type(left.shape)
         if cls is not python_type(right.shape):
@@ -203,8 +205,11 @@ def contains(c: Translator, collection: Value, wanted: Value) -> Expr:
         shape, cls = held.shape, python_type(held.shape)
         if known := fold(c, operator.contains, [held, one], any_order=True):
             return known
-        if cls in (set, frozenset, dict):
+        if cls in (set, frozenset, dict, *rows.VIEWS[::2]):
             hashable(c, one)
+        if transient(shape) and not issubclass(cls, tuple):
+            c.changes += 1
+            return c.library(prelude.meets, held, one)
         if isinstance(shape, Seq):
             return c.library(prelude.contains, rows.recast(held, list), one)
         if cls is range and (n := number(one)) is not None and n.kind is INT:
@@ -246,7 +251,7 @@ def hashable(c: Translator, value: Value) -> None:
 
     def check(option: Value) -> Value:
         cls = python_type(option.shape)
-        if isinstance(option.shape, Group):
+        if issubclass(cls, tuple) and isinstance(option.shape, Group | Fixed):
             for inner in members(option):
                 hashable(c, inner)
         elif cls in (list, set, dict, Pile):
@@ -258,9 +263,9 @@ def hashable(c: Translator, value: Value) -> None:
 
 def sorted_row(c: Translator, value: Value) -> Value:
     """A set as the sorted list of its items."""
-    if isinstance(value.shape, Seq):
-        return rows.recast(value, list)
-    return constant([item.shape.value for item in rows.known_items(value) or ()])  # type: ignore[union-attr]
+    if isinstance(value.shape, Fixed):
+        return constant(rows.in_order(value.shape.value))
+    return rows.recast(value, list)
 
 
 def _comparable(x: Value, y: Value) -> tuple[Expr, Expr] | None:
@@ -275,7 +280,7 @@ def _comparable(x: Value, y: Value) -> tuple[Expr, Expr] | None:
 def _kin(value: Value) -> Any:
     """The class of things that the value could be equal to."""
     cls = python_type(value.shape)
-    plain_object = cls.__eq__ is object.__eq__  # type: ignore[comparison-overlap]
+    plain_object = inspect.getattr_static(cls, "__eq__") is vars(object)["__eq__"]
     if isinstance(value.shape, Fixed) and not plain_object and not is_data(value.shape.value):
         raise Unsupported(f"a comparison with {a(cls)}")
     if cls.__name__ == "Fraction":

@@ -53,6 +53,24 @@ def all_of(items: Any) -> bool:
     return True
 
 
+def any_of_all(items: Any, wanted: bool) -> bool:
+    """Whether some item is as true as `wanted`. It looks at all, to meet any error that CPython could."""
+    found = False
+    for item in items:
+        found |= bool(item) == wanted
+    return found
+
+
+def product(items: Any, start: Any) -> Any:
+    for item in items:
+        start = start * item
+    return start
+
+
+def meets(items: Any, wanted: Any) -> bool:
+    return any(item == wanted for item in items)
+
+
 def first(items: Any, default: Any) -> Any:
     for item in items:
         return item
@@ -62,12 +80,14 @@ def first(items: Any, default: Any) -> Any:
 
 
 def extreme(items: Any, key: Any, default: Any, largest: bool) -> Any:
-    best = best_key = MISSING
+    found = False
     for item in items:
         mine = item if key is None else key(item)
-        if best_key is MISSING or (mine > best_key if largest else mine < best_key):
+        if not found:
+            best, best_key, found = item, mine, True
+        elif mine > best_key if largest else mine < best_key:
             best, best_key = item, mine
-    if best is not MISSING:
+    if found:
         return best
     if default is MISSING:
         raise ValueError
@@ -105,12 +125,18 @@ def reverse(row: Any) -> None:
         row[i], row[n - 1 - i] = row[n - 1 - i], row[i]
 
 
+def precedes(one: Any, other: Any, backwards: bool) -> Any:
+    if isinstance(one, (set, frozenset)):
+        raise TypeError  # only partly ordered, so the result would depend on the method of sorting
+    return other < one if backwards else one < other
+
+
 def sort(row: Any, backwards: bool) -> None:
     for i in range(1, len(row)):
         held = row[i]
         for j in range(i, 0, -1):
             other = row[j - 1]
-            row[j], held = (other, held) if (other < held if backwards else held < other) else (held, other)
+            row[j], held = (other, held) if precedes(held, other, backwards) else (held, other)
         row[0] = held
 
 
@@ -120,11 +146,20 @@ def sort_by(row: Any, key: Any, backwards: bool) -> None:
         held = keyed[i]
         for j in range(i, 0, -1):
             other = keyed[j - 1]
-            before = other[0] < held[0] if backwards else held[0] < other[0]
-            keyed[j], held = (other, held) if before else (held, other)
+            keyed[j], held = (other, held) if precedes(held[0], other[0], backwards) else (held, other)
         keyed[0] = held
     for i in range(len(row)):
         row[i] = keyed[i][1]
+
+
+def sort_aside(row: Any, key: Any, backwards: bool) -> None:
+    """list.sort, which leaves the list empty while it asks for the keys."""
+    items = row[:]
+    row.clear()
+    sort_by(items, key, backwards)
+    if row:
+        raise ValueError
+    row.extend(items)
 
 
 def repeat(made: Any, row: Any, times: int) -> Any:
@@ -195,6 +230,10 @@ def intersection(row: Any, other: Any) -> Any:
     # Of two equal cards that face different ways, CPython keeps that of the smaller set.
     smaller, larger = (row, other) if len(other) > len(row) else (other, row)
     return [item for item in smaller if item in larger]
+
+
+def among(row: Any, other: Any) -> Any:
+    return [item for item in other if item in row]
 
 
 def difference(row: Any, other: Any) -> Any:

@@ -34,6 +34,7 @@ from .wording import a
 
 MAX_TABLE = 20_000
 ZERO = Lit(0, INT)
+VIEWS: tuple[type, ...] = type({}.keys()), type({}.values()), type({}.items())
 
 
 def build(c: Translator, cls: type, items: Sequence[Value] = (), like: Seq | None = None) -> Value:
@@ -70,7 +71,7 @@ def fresh(c: Translator, made: Any, *marks: Hashable) -> Value:
         loan = c.facts.loans[c.site]
         if made and not loan.recalled:
             return Value(Fixed(made, loan))
-        return build(c, type(made), [constant(item) for item in _in_order(made)])
+        return build(c, type(made), [constant(item) for item in in_order(made)])
 
 
 def changeable(c: Translator, value: Value) -> Seq:
@@ -109,12 +110,12 @@ def known_items(value: Value) -> list[Value] | None:
     if isinstance(shape, Fixed) and is_collection(shape.value):
         if shape.value[MAX_TABLE:] if isinstance(shape.value, range) else len(shape.value) > MAX_TABLE:
             raise Unsupported(f"a table of more than {MAX_TABLE:,} items", "compute the entry instead")
-        return [constant(item) for item in _in_order(shape.value)]
+        return [constant(item) for item in in_order(shape.value)]
     return None
 
 
 def is_collection(value: object) -> bool:
-    return isinstance(value, tuple) or type(value) in (Pile, list, str, range, dict, set, frozenset)
+    return isinstance(value, tuple) or type(value) in (Pile, list, str, range, dict, set, frozenset, *VIEWS)
 
 
 def is_set(value: Value) -> bool:
@@ -126,7 +127,7 @@ def span(value: Value) -> tuple[Expr, Expr, Expr]:
     if isinstance(value.shape, Fixed):
         known = value.shape.value
         value = group([constant(known.start), constant(known.stop), constant(known.step)])
-    ends = [item.parts[0] if item.parts else Lit(item.shape.value, INT) for item in members(value)]  # type: ignore[union-attr]
+    ends = [whole(item) for item in members(value)]
     if any(isinstance(end, Lit) and abs(end.value) >= 2**62 for end in ends):
         raise Unsupported("a range beyond 62 bits", "use smaller numbers")
     return ends[0], ends[1], ends[2]
@@ -232,7 +233,8 @@ def no_sequence(c: Translator, value: Value) -> Unsupported:
     cls = python_type(value.shape)
     if cls in (type(None), int, bool, float, Card):
         c.bail()
-    return Unsupported(f"{a(cls)} used as a list", "turn it into a list or tuple first")
+    what = "an iterator" if transient(value.shape) else a(cls)
+    return Unsupported(f"{what} used as a list", "turn it into a list or tuple first")
 
 
 def _get(c: Translator, seq: Value, shape: Seq, index: Expr) -> Value:
@@ -281,7 +283,7 @@ def _is_card(value: Value) -> bool:
     return shape == CARDS.shape or (isinstance(shape, Fixed) and type(shape.value) is Card)
 
 
-def _in_order(collection: Any) -> list[Any]:
+def in_order(collection: Any) -> list[Any]:
     """A set is kept sorted, which makes equal sets equal rows."""
     try:
         return sorted(collection) if isinstance(collection, set | frozenset) else list(collection)

@@ -11,7 +11,7 @@ from . import ir, prelude, rows
 from .algebra import negate, op
 from .folding import fold
 from .ir import INT, Expr, Lit
-from .iteration import Generator, in_any_order
+from .iteration import in_any_order
 from .operators import hashable, integer, place
 from .shapes import (
     CARDS,
@@ -27,6 +27,7 @@ from .shapes import (
     plain,
     python_type,
     row_kinds,
+    transient,
 )
 from .signals import Unsupported
 from .translator import Translator
@@ -45,12 +46,9 @@ class Slice(NamedTuple):
         return None
 
 
-WHOLE = Slice(None, None, None)
-
-
 def subscript(c: Translator, container: Value, key: Value | Slice) -> Value:
     def read(option: Value) -> Value:
-        if rows.is_set(option):
+        if python_type(option.shape) in (set, frozenset, *rows.VIEWS):
             c.bail()
         if isinstance(key, Slice):
             return _slice(c, option, key)
@@ -134,12 +132,12 @@ def filled(c: Translator, made: Value, source: Value) -> None:
     """Extend a row that the user has not seen yet, which is no move of theirs."""
     changes = c.changes
     extend(c, made, source)
-    if not (isinstance(source.shape, Fixed) and isinstance(source.shape.value, Generator)):
+    if not transient(source.shape):
         c.changes = changes
 
 
 def set_of(c: Translator, source: Value) -> Value:
-    source = bounded(c, in_any_order(source))
+    source = bounded(c, in_any_order(source, keeps=True))
     if isinstance(source.shape, Seq) and source.shape.cell.shape == CARDS.shape:
         # By way of a sort, so that exact odds need not care in which order the cards came.
         sort(c, cards := joined(c, list, [source]))

@@ -130,7 +130,10 @@ Shape: TypeAlias = Fixed | Plain | Group | Seq | Either | Opaque
 
 CARDS = Cell(Plain(CARD))
 PILE = Seq(Pile, CARDS)
-TEXT = Opaque("text that is put together during the run", "look the answer up in a constant table instead")
+TEXT = Opaque(
+    "text that is put together during the run",
+    "work with the numbers or cards themselves, or look the text up in a constant table",
+)
 MUDDLE = Opaque(
     "a function or iterator carried from one turn of a loop to the next", "make it before the loop"
 )
@@ -362,6 +365,8 @@ def _identity(value: object) -> Hashable:
         return type(value), tuple(map(_identity, value))
     if isinstance(value, range):
         return range, value.start, value.stop, value.step
-    if type(value) in (int, float, str, Fraction, frozenset):
+    if type(value) is float:
+        return float, repr(value)
+    if type(value) in (int, str, Fraction, frozenset):
         return type(value), value
     return id(value)

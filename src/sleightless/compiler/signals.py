@@ -13,6 +13,18 @@ class Unsupported(Exception):
         self.where: Where | None = None
 
 
+class Broken(Unsupported):
+    """A fault of ours. It is treated as a refusal, so that the next engine down still gives right counts."""
+
+    def __init__(self, part: str, fault: Exception) -> None:
+        cause = f"{type(fault).__name__}: {fault}".splitlines()[0]
+        super().__init__(
+            f"something that a fault in Sleightless's {part} trips over ({cause:.120})",
+            "word that part differently, and please report the fault",
+        )
+        self.__cause__ = fault
+
+
 class Restart(Exception):
     """Something was learnt that the code written so far did not allow for."""
 

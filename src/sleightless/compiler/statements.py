@@ -153,4 +153,5 @@ def _assert(c: Translator, node: ast.Assert) -> None:
             c.bail()
         finish(c, constant(FAILED))
 
+    c.claims = True
     c.branch(test(c, node.test), lambda: NONE, fail)

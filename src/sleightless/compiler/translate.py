@@ -14,7 +14,7 @@ from .forms import finish
 from .liveness import prune
 from .scopes import Frame
 from .shapes import row_kinds
-from .signals import Dead, Restart, Unsupported
+from .signals import Broken, Dead, Restart, Unsupported
 from .translator import Facts, Translator
 
 MAX_PASSES = 400
@@ -46,6 +46,8 @@ def translate(
         refusal = Unsupported("code nested this deeply", "split it into shorter lines")
     except Unsupported as raised:
         refusal = raised
+    except Exception as fault:
+        refusal = Broken("compiler", fault)
     refusal.where = refusal.where or start
     raise refusal
 
@@ -55,7 +57,7 @@ def _finished(c: Translator) -> ir.Program:
         new.holds = row_kinds(cell)[column]
     decks = _number_decks(c.code)
     prune(c.code)
-    return ir.Program(c.code, decks, c.chooses)
+    return ir.Program(c.code, decks, c.chooses, c.claims, c.rough_steps)
 
 
 def _number_decks(code: ir.Code) -> int:

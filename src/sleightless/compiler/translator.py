@@ -60,6 +60,7 @@ class Facts:
     loans: dict[Hashable, Loan] = field(default_factory=lambda: defaultdict(Loan))
     loops: dict[Hashable, dict[Name, Shape]] = field(default_factory=lambda: defaultdict(dict))
     unrolled: set[Hashable] = field(default_factory=set)
+    over_sets: set[ast.AST] = field(default_factory=set)  # the generators in any() or all() that meet a set
     tables: dict[Hashable, object] = field(default_factory=dict)
 
 
@@ -70,7 +71,7 @@ class Translator(Flow):
         self.frame: Frame
         self.site: tuple[Hashable, ...] = ()  # the calls that led here, then the node at hand
         self.changes = 0  # counts the moves and decisions written, to tell whether some code made any
-        self.chooses = False
+        self.chooses = self.claims = self.rough_steps = False
         self.rows: list[tuple[ir.New, Cell, int]] = []  # what each holds is known only at the end
         self.own_files: set[str] = set()  # a procedure's file is the user's, wherever it is installed
         self._path: tuple[Hashable, ...] = ()
@@ -130,6 +131,7 @@ class Translator(Flow):
         owner = self.frame.owner(name)
         if owner is None:
             raise Unsupported(f"a change to {name}, which outlives the run", "make it a local variable")
+        self.changes += owner is not self.frame
         self.env[owner.key, name] = self.settle(value, name if self.is_users(owner.home) else "")
 
     def forget(self, frame: Frame) -> None:

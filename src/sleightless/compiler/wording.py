@@ -20,7 +20,6 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.YieldFrom: ("a function that yields", "return a list instead"),
     ast.DictComp: ("a dict built during the run", _A_LIST),
     ast.Dict: ("a dict built during the run", _A_LIST),
-    ast.GeneratorExp: ("a generator kept for later", "use a list comprehension, in square brackets"),
     ast.Starred: ("a * in this place", "write the items out"),
 }
 _CALLS = {
@@ -33,6 +32,12 @@ _CALLS = {
     "combinations": "use nested for loops, or a constant table made at the top of the file",
     "permutations": "use nested for loops, or a constant table made at the top of the file",
     "product": "use nested for loops",
+    "count": "use a while loop, or range(...) with a limit",
+    "cycle": "index with a counter and %",
+    "attrgetter": "use a lambda",
+    "itemgetter": "use a lambda",
+    "frozenset": "use set(...)",
+    "type": "use isinstance(...)",
     "Fraction": "use whole numbers over a common denominator",
 }
 
