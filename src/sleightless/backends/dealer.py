@@ -229,7 +229,7 @@ def _deal(module: Module, every_case: bool) -> Function:
 
 
 def _counting(f: Function) -> Callable[[Reg], None]:
-    """A digit of each game's number: that of the batch's first game, plus that of the lane, which is on the tape."""
+    """A digit of each game's number: that of the batch's first game, plus the lane's own from the tape."""
     rest, carry = f.slot(I64, f.params[1]), f.slot(BYTES, BYTES(0))
 
     def digit(line: Reg) -> None:

@@ -211,18 +211,13 @@ class Blocks:
                 items = f"{e(stmt.source)}[(start := {e(stmt.start)}) : start + (count := {e(stmt.count)})]"
                 return [f"_splice({e(stmt.row)}, {index}, {items}, count)"]
             case ir.New():
-                kind = (
-                    {ir.CARD: CardRow, ir.ROW: RowRow}.get(stmt.holds, Row)
-                    if stmt in self._read
-                    else CountedRow
-                )
-                items = [NO_ROW] * len(stmt.items) if stmt.holds is ir.ROW else stmt.items
-                return [f"{target} = {self._constant(kind)}({self._constant(items)})"]
+                rows = {ir.CARD: CardRow, ir.ROW: RowRow}.get(stmt.holds, Row)
+                first = [NO_ROW] * len(stmt.items) if stmt.holds is ir.ROW else stmt.items
+                made = self._constant(rows if stmt in self._read else CountedRow)
+                return [f"{target} = {made}({self._constant(first)})"]
             case ir.Call():
-                kind = self._constant(float if stmt.var.kind is ir.FLOAT else int)
-                return [
-                    f"{target} = _call({self._constant(stmt.function)}, {kind}, {', '.join(map(e, stmt.args))})"
-                ]
+                known = map(self._constant, (stmt.function, float if stmt.var.kind is ir.FLOAT else int))
+                return [f"{target} = _call({', '.join([*known, *map(e, stmt.args)])})"]
             case ir.Check():
                 return [f"if not {e(stmt.condition)}: raise Bail"]
         assert isinstance(stmt, ir.Step)

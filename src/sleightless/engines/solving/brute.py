@@ -54,7 +54,8 @@ class Brute:
 
         `seconds` then tells what another try would take.
         """
-        cases, spent, witnesses = self._cases, "time", {}
+        cases, spent = self._cases, "time"
+        witnesses: Witnesses = {}
         assert cases is not None
         try:
             cases.play(lambda met: UNFINISHED in met or bool(refutes and refutes(met)))
@@ -76,7 +77,7 @@ class Brute:
         return Played(odds, witnesses, spent, f"it has {cases.size:.2g} cases, and few are alike")
 
     def sample(self, refutes: Refutes) -> Witnesses:
-        """Runs that refute the claim, if a moment of simulation meets any. Deep ones are found no other way."""
+        """Runs that refute the claim, if a moment of simulation meets any. That finds the deep ones."""
         table = Table(self._procedure, seed=0, trials=0, engine="scalar", max_steps=self._max_steps)
         met: dict[Outcome, range] = {}
         games, until = range(16), time.monotonic() + SAMPLE_SECONDS

@@ -7,7 +7,7 @@ that are treated alike become one. One-pass Kruskal shrinks tenfold.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Hashable
+from collections.abc import Generator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ MAX_NODES = 60_000
 
 
 class Table(NamedTuple):
-    """Rows are numbered after the endings. Each gives, for a class, the row or ending that its card leads to."""
+    """Rows are numbered after the endings. A column tells where a card of one class leads from each row."""
 
     endings: list[dict[End, Fraction]]
     columns: list[tuple[int, ...]]
@@ -32,7 +32,7 @@ class _Row(NamedTuple):
 
 
 class _Mixture(NamedTuple):
-    """What follows a decision that is not a card. It can be folded before the first card, or after the last."""
+    """What follows a decision that is not a card. It folds before the first card, or after the last."""
 
     shares: frozenset[tuple[int, Fraction]]
 
@@ -45,12 +45,13 @@ class Folder:
     def __init__(self, automaton: Automaton) -> None:
         self._automaton = automaton
         self._forms: list[End | _Row | _Mixture] = []
-        self._numbers: dict[Hashable, int] = {}
+        self._numbers: dict[object, int] = {}
         self._pool: tuple[int, Shuffled] | None = None
 
     def fold(self) -> Generator[None, None, Table]:
         """Work through the automaton from its ends backwards, pausing often."""
-        automaton, form = self._automaton, {}
+        automaton = self._automaton
+        form: dict[int, int] = {}
         pending, opened = [0], set()
         while pending:
             node = pending[-1]

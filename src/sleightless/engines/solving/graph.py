@@ -1,4 +1,4 @@
-"""Every state that a run can really reach, breadth first: a node of the automaton, with what the deck has left."""
+"""Every state that a run can reach, breadth first: a node of the automaton, and what the deck has left."""
 
 from __future__ import annotations
 

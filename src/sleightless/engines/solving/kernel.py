@@ -1,4 +1,4 @@
-"""The inner loop of `product.py`, compiled by numba once and then kept on disk."""
+"""The inner loop of `layers.py`, compiled by numba once and then kept on disk."""
 
 from __future__ import annotations
 

@@ -43,7 +43,7 @@ class Unsettled(enum.Enum):
 
 class End(NamedTuple):
     outcome: Outcome
-    why: Hashable = None  # keeps apart ends that are equal as keys: True and 1, or faults at different places
+    why: object = None  # keeps apart ends that are equal as keys: True and 1, or faults at different places
 
 
 class Pick(NamedTuple):
@@ -169,7 +169,7 @@ class Machine:
             return self._freezer.freeze(block, v, pools, rename)
 
     def event(self, state: State) -> Event:
-        """What the statement waits for. It is tried again on the frozen state, whose tokens have new names."""
+        """What the statement waits for, found by trying it again now that the tokens have their new names."""
         v, stmt = self._freezer.thaw(state), self.blocks.first[state.block]
         try:
             self.blocks.run[state.block](v)
@@ -190,7 +190,7 @@ class Machine:
         return self._losing_order(state, operands[0], slot, shuffling=isinstance(stmt, ir.Shuffle))
 
     def _losing_order(self, state: State, row: Row, free_slot: int, shuffling: bool) -> Event:
-        """The event of a shuffle or sort. Undecided cards in the row are first decided, as a hand if they may be."""
+        """The event of a shuffle or sort. Undecided cards are first decided, as a hand if they may be."""
         tokens = [card for card in row if key_of(card) >= TOKEN]
         if not tokens:
             return Mix("shuffle", free_slot, self._pool(row))
@@ -250,7 +250,7 @@ def _end(stmt: ir.Finish, parts: list[Any]) -> End:
     return End(outcome, _types(outcome))
 
 
-def _types(outcome: object) -> Hashable:
+def _types(outcome: object) -> object:
     return tuple(map(_types, outcome)) if isinstance(outcome, tuple) else type(outcome)
 
 

@@ -1,111 +1,66 @@
-"""A folded automaton times the deck: every multiset of cards read so far, layer by layer, in a native kernel.
-
-A layer holds, for each multiset of k cards, the rows that it can lead to and in how many orders of its
-classes. The chance of any one such order depends only on the multiset, so it is applied once, at an ending.
-"""
+"""A folded automaton times the deck: the chance of each ending, by the multiset of cards read so far."""
 
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict, deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Iterator
 from fractions import Fraction
-from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from itertools import chain
 
-import numpy as np
-
-from ..simulate import usable_cores
 from ..survey import Budget
-from .folding import Table, Unfoldable
-from .kernel import DIGIT, advance
+from .folding import Table
 from .machine import End
 
-CHUNK = 400_000  # entries of a layer to each call of the kernel, which is a few hundredths of a second
-_NO_KEY = 2**63 - 1
+SMALL_DECK = 200_000  # multisets
+SMALL_WORK = 150_000  # states, beyond which loading the native kernel pays
 
 
-class Layer(NamedTuple):
-    keys: Any  # the multisets, in order: a field of bits for each class
-    starts: Any  # where the entries of each begin
-    rows: Any
-    ways: Any  # each entry's count of orders, as limbs by entries
+class _TooLarge(Exception):
+    pass
 
 
 def multiply(table: Table, budget: Budget, odds: dict[End, Fraction]) -> None:
     """Add to `odds` layer by layer, so that what is there when the budget runs out is a true lower bound."""
-    endings, cards = len(table.endings), sum(table.counts)
-    shifts = [0, *accumulate(count.bit_length() for count in table.counts)]
-    fan_in = max(Counter(target for column in table.columns for target in column).values(), default=1)
-    limb = min(2 * DIGIT, 62 - fan_in.bit_length())
     scale = math.lcm(*(p.denominator for p in table.start.values()))
-    if shifts[-1] > 62 or scale >> limb or endings + len(table.columns and table.columns[0]) > 2**16:
-        raise Unfoldable
-
-    def settle(totals: dict[int, int], whole: int) -> None:
-        for ending, total in totals.items():
-            for end, p in table.endings[ending].items() if total else ():
-                odds[end] = odds.get(end, 0) + p * Fraction(total, whole)
-
     start = {place: int(p * scale) for place, p in table.start.items()}
-    settle({place: ways for place, ways in start.items() if place < endings}, scale)
-    first = [place for place in start if place >= endings]
-    layer = Layer(
-        np.zeros(1, np.int64),
-        np.array([0, len(first)], np.int64),
-        np.array(first, np.uint16),
-        np.array([[start[place] for place in first]], np.uint64),
-    )
-    columns = np.array([(0,) * endings + column for column in table.columns], np.uint16)
-    fixed = columns, np.array(shifts, np.int64), np.array(table.counts, np.int64), endings, limb
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        for k in range(1, cards + 1):
-            if not len(layer.rows):
-                return
-            digits = (scale * math.perm(cards, k)).bit_length() // DIGIT + 4
-            parts, totals = _next_layer(layer, fixed, digits, pool, budget)
-            settle(totals, scale * math.perm(cards, k))
-            del layer
-            layer = _joined(parts, budget)
+    ended = {place: start.pop(place) for place in range(len(table.endings)) if place in start}
+
+    def settle(layers: Iterator[dict[int, int]]) -> None:
+        odds.clear()
+        for k, totals in enumerate(chain([ended], layers)):
+            for ending, total in totals.items():
+                for end, p in table.endings[ending].items():
+                    odds[end] = odds.get(end, 0) + p * Fraction(
+                        total, scale * math.perm(sum(table.counts), k)
+                    )
+
+    try:
+        settle(_layers(table, start, budget))
+    except _TooLarge:
+        from .layers import native_layers
+
+        settle(native_layers(table, start, budget))
 
 
-def _next_layer(
-    layer: Layer, fixed: tuple[Any, ...], digits: int, pool: ThreadPoolExecutor, budget: Budget
-) -> tuple[list[Layer], dict[int, int]]:
-    cuts = np.unique(np.searchsorted(layer.starts, np.arange(CHUNK, len(layer.rows), CHUNK)))
-    bounds = [0, *layer.keys[cuts[cuts < len(layer.keys)]].tolist(), _NO_KEY]
-    limbs = len(layer.ways) + 1
-    parts: list[Layer] = []
-    totals: dict[int, int] = defaultdict(int)
-    running: deque[Future[Any]] = deque()
-
-    def collect() -> None:
-        *part, sums = running.popleft().result()
-        parts.append(Layer(*part))
-        budget.states += len(parts[-1].rows)
-        for ending in np.flatnonzero(sums.any(axis=1)).tolist():
-            totals[ending] += sum(digit << DIGIT * i for i, digit in enumerate(sums[ending].tolist()))
-
-    for lowest, beyond in pairwise(bounds):
-        if len(running) > usable_cores():
-            collect()
-        budget.check(reserve=(len(running) + 1) * min(len(layer.rows), CHUNK) * 32 * limbs)
-        running.append(pool.submit(advance, *layer, *fixed, digits, lowest, beyond))
-    while running:
-        collect()
-    return parts, totals
-
-
-def _joined(parts: list[Layer], budget: Budget) -> Layer:
-    """The parts as one layer. Each is let go of once it is copied."""
-    entries, limbs = sum(len(part.rows) for part in parts), max(len(part.ways) for part in parts)
-    budget.check(reserve=entries * (2 + 8 * limbs))
-    keys = np.concatenate([part.keys for part in parts])
-    starts = np.concatenate([[0], *(part.starts for part in parts)]).cumsum()  # a part has sizes here
-    rows, ways = np.empty(entries, np.uint16), np.zeros((limbs, entries), np.uint64)
-    while parts:
-        part = parts.pop()
-        place = slice(entries - len(part.rows), entries)
-        rows[place], ways[: len(part.ways), place] = part.rows, part.ways
-        entries = place.start
-    return Layer(keys, starts, rows, ways)
+def _layers(table: Table, start: dict[int, int], budget: Budget) -> Iterator[dict[int, int]]:
+    """For each number of cards read, from 1 on, how many deals of that many reach each ending just then."""
+    if math.prod(count + 1 for count in table.counts) > SMALL_DECK:
+        raise _TooLarge
+    endings, most = len(table.endings), budget.states + SMALL_WORK
+    layer = {tuple(table.counts): start} if start else {}
+    while layer:
+        totals: dict[int, int] = defaultdict(int)
+        following: dict[tuple[int, ...], dict[int, int]] = defaultdict(lambda: defaultdict(int))
+        for left, rows in layer.items():
+            budget.states += len(rows)
+            budget.check()
+            if budget.states > most:
+                raise _TooLarge
+            for i, (count, column) in enumerate(zip(left, table.columns)):
+                after = (*left[:i], count - 1, *left[i + 1 :])
+                for row, deals in rows.items() if count else ():
+                    target = column[row - endings]
+                    (totals if target < endings else following[after])[target] += deals * count
+        yield totals
+        layer = following

@@ -29,13 +29,13 @@ from .automaton import Automaton
 from .folding import Folder, Table, Unfoldable
 from .graph import Graph
 from .machine import End, Machine, Unsettled
-from .trouble import trouble_with
+from .product import multiply
+from .trouble import too_many_kinds, trouble_with
 from .weighing import trapped, weigh
 from .witness import Enough, PathDealer, hunt
 
 FIRST_LOOK = 0.4  # seconds for each method, before the next gets its turn
 QUICK = 2.0  # seconds of playing every case that are not worth trying to save
-SMALL_DECK = 200_000  # multisets, up to which exploring costs less than loading the native kernel
 AFTER_A_FAULT = 2.0  # seconds, in which it may still be found how often the fault comes
 _WEIGHING_SECONDS, _WEIGHING_BYTES = 1.5e-6, 250  # kept back for each edge, and for each state
 
@@ -96,8 +96,7 @@ class _Search:
             if brute.seconds > QUICK:
                 self._try_folding(min(brute.seconds / 2, self._budget.seconds_left / 3))
         if self._table:
-            small = math.prod(count + 1 for count in self._table.counts) <= SMALL_DECK
-            return None if small and self._explore(QUICK * 2) else self._multiplied(self._table)
+            return self._multiplied(self._table)
         assert brute is not None
         if self._refutes and brute.seconds > QUICK and (witnesses := brute.sample(self._refutes)):
             return self._survey("a run found by simulation", None, witnesses, "")
@@ -165,8 +164,6 @@ class _Search:
                 return
 
     def _multiplied(self, table: Table) -> Survey | None:
-        from .product import multiply
-
         odds: dict[End, Fraction] = {}
         spent, automaton = "", self._automaton
         try:
@@ -182,8 +179,7 @@ class _Search:
             return hunt(automaton, lambda node: automaton.ends[node] == end)
 
         wanted = [(end, lambda end=end: path(end)) for end in odds if self._refutes or end.outcome is FAULT]
-        combinations = math.prod(count + 1 for count in table.counts)
-        trouble = f"it tells {len(table.counts)} kinds of card apart, which can be used up in {combinations:.2g} ways"
+        trouble = too_many_kinds(table.counts)
         method = f"an automaton of {len(table.columns[0]) if table.columns else 0:,} states, times the deck"
         return self._survey(method, odds, self._witnesses(wanted), spent, trouble)
 
@@ -252,7 +248,7 @@ def _decision_in(stmt: ir.Stmt) -> str | None:
 
 @contextmanager
 def _no_collections() -> Iterator[None]:
-    """Millions of small tuples make Python's collector the larger part of the work, and none is in a cycle."""
+    """Python's collector would spend most of the time on millions of tuples, of which none is in a cycle."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -19,7 +19,7 @@ Cards = tuple[int, ...]
 
 @dataclass(frozen=True, slots=True)
 class Shuffled:
-    """The cards of one shuffle, by class. How many of each are still undecided is kept apart from the state."""
+    """The cards of one shuffle, by class. How many are still undecided is kept apart from the state."""
 
     classes: Cards
     counts: tuple[int, ...]
@@ -153,7 +153,13 @@ class Freezer:
             list(map(place, numbers)),
             [place(var) for var in live if var.kind is ir.CARD],
             [
-                (place(var), [(base and place(base), offset) for base, offset in needs.get(var, {}).items()])
+                (
+                    place(var),
+                    [
+                        (None if base is None else place(base), offset)
+                        for base, offset in needs.get(var, {}).items()
+                    ],
+                )
                 for var in live
                 if var.kind is ir.ROW
             ],

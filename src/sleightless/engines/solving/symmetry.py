@@ -55,10 +55,8 @@ def _check_uses(
         used = [expr for expr in ir.operands(stmt) if touches(expr)]
         if isinstance(stmt, ir.Insert | ir.Splice) and stmt.index is None and used[:1] == [stmt.row]:
             used = used[1:]
-        if (
-            (used
-            and not isinstance(stmt, ir.Insert | ir.Put))
-            or (isinstance(stmt, ir.Changes) and stmt.row in used)
+        if (used and not isinstance(stmt, ir.Insert | ir.Put)) or (
+            isinstance(stmt, ir.Changes) and stmt.row in used
         ):
             raise _OrderMatters
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
 
 from ...compiler import ir
 from ..faults import short_path
@@ -13,6 +15,11 @@ from .machine import Reveal
 from .states import Riffled, Shuffled, State, key_of
 
 _LOOKED_AT = 2000
+
+
+def too_many_kinds(counts: Sequence[int]) -> str:
+    ways = Decimal(math.prod(count + 1 for count in counts))
+    return f"it tells {len(counts)} kinds of card apart, which can be used up in {ways:.2g} ways"
 
 
 def trouble_with(graph: Graph) -> str:
@@ -37,8 +44,7 @@ def trouble_with(graph: Graph) -> str:
     if isinstance(event, Reveal) and len(event.tokens) > 1 and not event.copied:
         return f"{at}it takes a hand of {len(event.tokens)} and tells {kinds} kinds of card apart"
     if len(graph.states) > 20 * len(automaton.nodes) and pools:
-        ways = math.prod(count + 1 for pool in pools for count in pool.counts)
-        return f"{at}it tells {kinds} kinds of card apart, which can be used up in {float(ways):.2g} ways"
+        return at + too_many_kinds([count for pool in pools for count in pool.counts])
     seen: dict[ir.Var | str, set[object]] = defaultdict(set)
     for other in (other for other in recent if other.block == state.block):
         seen["cards"].add((other.cards, other.pools))
@@ -48,9 +54,9 @@ def trouble_with(graph: Graph) -> str:
     widest = max(seen, key=lambda part: len(seen[part]), default="cards")
     if widest == "cards":
         if any(isinstance(pool, Riffled) for pool in state.pools):
-            return f"{at}it keeps the cards of a riffle after reading them, so every weave stays a case of its own"
+            return f"{at}it keeps the cards of a riffle after reading them, so no two weaves merge"
         held = sum(0 < key_of(card) < TOKEN for row in state.cards for card in row)
         kinds_told = f", and tells {kinds} kinds of card apart" if kinds else ""
-        return f"{at}it still holds {held} known cards that it may read again, in orders that all differ{kinds_told}"
+        return f"{at}it holds {held} known cards that it may read again, in ever new orders{kinds_told}"
     what = "a list" if isinstance(widest, str) else widest.name or "a count"
     return f"{at}{what} takes ever more values"

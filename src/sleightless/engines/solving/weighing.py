@@ -148,8 +148,8 @@ def _components(graph: Graph, states: Sequence[int]) -> list[set[int]]:
         found = [root] if root in among else []
         among.discard(root)
         for state in found:
-            found += (new := among.intersection(sources[state]))
-            among -= new
+            found += (before := among.intersection(sources[state]))
+            among -= before
         components.append(set(found))
     return components
 
