@@ -12,7 +12,7 @@ from .language.procedures import Procedure, procedure
 from .language.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from . import catalog
+    from . import catalog, design
     from .engines.exact import exact
     from .engines.options import Notice
     from .engines.play import play
@@ -35,6 +35,7 @@ _LATER = {
     "Step": "results.run",
     "Verdict": "results.verdict",
     "catalog": "catalog",
+    "design": "design",
     "exact": "engines.exact",
     "load": "views.saving",
     "play": "engines.play",
@@ -76,6 +77,7 @@ __all__ = [
     "catalog",
     "chance",
     "choose",
+    "design",
     "exact",
     "load",
     "play",

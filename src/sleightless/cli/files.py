@@ -6,11 +6,10 @@ import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Final
 
 from ..language.errors import BadInput
-
-CHART_KINDS: Final = ("png", "svg", "pdf")
+from ..results.files import CHART_KINDS as CHART_KINDS
+from ..results.files import write_whole
 
 
 class Destination:
@@ -34,14 +33,10 @@ class Destination:
             raise self._unwritable(error) from None
 
     def write(self, data: bytes) -> None:
-        draft = self._path.with_name(f".sleightless-{os.getpid()}.part")
         try:
-            draft.write_bytes(data)
-            draft.replace(self._path)
+            write_whole(self._path, data)
         except OSError as error:
             raise self._unwritable(error) from None
-        finally:
-            draft.unlink(missing_ok=True)
 
     def _unwritable(self, error: OSError) -> BadInput:
         return BadInput(f"{self._given}: cannot write there: {error.strerror}")

@@ -13,12 +13,14 @@ from ..language.outcomes import Ending, Outcome, Tally, outcome_of
 from ..language.piles import Pile, frozen
 from ..language.procedures import own_copy
 from .averages import Sample
+from .history import Aim, Games, Milestone
 from .intervals import Interval, Probability, share
+from .stamp import Stamped
 from .tables import ReadOnly, is_number, natural_order
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Estimate:
+class Estimate(Stamped):
     """The counted outcomes of the first `trials` games of a seed. Every interval is a 95% interval."""
 
     name: str
@@ -43,12 +45,22 @@ class Estimate:
     engine: str = field(compare=False)
     seconds: float = field(compare=False)
     """The time spent playing, without compiling."""
+    games: tuple[Games, ...] = ()
+    """Which games were counted: unless runs were pooled, the first `trials` of the seed."""
+    aim: Aim | None = field(default=None, compare=False)
+    history: tuple[Milestone, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         counts = sorted(self.counts.items(), key=lambda item: natural_order(item[0]))
         values = ((k, frozen(v) if isinstance(v, Pile) else own_copy(v)) for k, v in self.parameters.items())
         object.__setattr__(self, "counts", ReadOnly(counts))
         object.__setattr__(self, "parameters", ReadOnly(values))
+        object.__setattr__(self, "games", self.games or (Games(self.seed, self.stream, 0, self.trials),))
+
+    @property
+    def seeds(self) -> tuple[int, ...]:
+        """The seed, or those of all the runs that were pooled."""
+        return tuple(dict.fromkeys(games.seed for games in self.games))
 
     @functools.cached_property
     def kept(self) -> int:
@@ -83,6 +95,13 @@ class Estimate:
     def spread(self) -> float:
         """The standard deviation of the numbers returned."""
         return self._sample.spread()
+
+    @property
+    def _aimed_at(self) -> Interval | None:
+        """The figure that `aim` names, if there is one yet."""
+        if self.aim and self.aim.outcome is not None:
+            return self.probability(self.aim.outcome) if self.kept else None
+        return self.mean if self.numbers else None
 
     @functools.cached_property
     def _sample(self) -> Sample:

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 from ..language.cards import Card
 from ..language.outcomes import Outcome
 from ..language.piles import Pile
+from .stamp import Stamped
 
 Kind: TypeAlias = Literal["shuffle", "halve", "riffle", "choose", "chance"]
 
@@ -70,7 +71,7 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Run:
+class Run(Stamped):
     """What happened in one run. `play(p, replay=run.decisions)` makes it happen again.
 
     `seed` is None when the decisions came from elsewhere, and `outcome` is None when the run ended in an

@@ -6,6 +6,7 @@ import io
 import math
 import textwrap
 import warnings
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, Final
 
@@ -42,10 +43,15 @@ _STYLE: Final[Any] = {
 
 def chart(estimate: Estimate, kind: str) -> bytes:
     """The chances on a linear and a log scale, side by side, as a "png", "svg" or "pdf" file."""
+    return drawn(lambda: _figure(estimate), kind)
+
+
+def drawn(figure: Callable[[], Figure], kind: str) -> bytes:
+    """The file of a figure, which is made within the style that all charts share."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         file = io.BytesIO()
-        _figure(estimate).savefig(file, format=kind, dpi=140)
+        figure().savefig(file, format=kind, dpi=140)
         return file.getvalue()
 
 

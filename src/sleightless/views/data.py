@@ -1,55 +1,29 @@
-"""Results as JSON. The shapes are described in docs/cli.md."""
+"""Results as JSON. This is the format of result files, described in docs/results.md; `reading` reads it."""
 
 from __future__ import annotations
 
-import dataclasses
-import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, Final
 
-from ..language.cards import Card
-from ..language.outcomes import Ending
-from ..language.piles import Pile
 from ..results.estimate import Estimate
+from ..results.estimate_records import estimate_data
 from ..results.intervals import Interval, share
+from ..results.records import dumps as dumps
+from ..results.records import enveloped
 from ..results.run import Decision, Run, Step
+from ..results.values import value_data as value_data
+from ..results.values import values_data as values_data
 from . import words
+from .design_data import DESIGN_SHAPES
 
 
 def json_of(result: object) -> str:
-    return dumps(_SHAPES[type(result)](result))
+    return dumps(enveloped(_SHAPES[type(result)](result)))
 
 
-def dumps(data: object) -> str:
-    """Strict JSON in ASCII, which any console and any parser takes."""
-    return json.dumps(data, indent=2, allow_nan=False)
-
-
-def value_data(value: Any) -> Any:
-    """An outcome or a parameter. What JSON has no type for is an object whose key says what it is."""
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"float": str(value)}
-    if isinstance(value, int) and value.bit_length() > 2000:  # parsers refuse numbers of thousands of digits
-        return {"hex": hex(value)}
-    if value is None or isinstance(value, int | float | str):
-        return value
-    if isinstance(value, Ending):
-        return {"ending": value.name}
-    if isinstance(value, Card):
-        return {"card": str(value)} | ({"face_up": True} if value.face_up else {})
-    if isinstance(value, Pile):
-        up = [position for position, card in enumerate(value, 1) if card.face_up]
-        return {"pile": str(value)} | ({"face_up": up} if up else {})
-    if hasattr(value, "_fields") and isinstance(value, tuple):
-        return {"fields": values_data(value._asdict())}  # type: ignore[attr-defined]
-    if isinstance(value, tuple | list):
-        return [value_data(item) for item in value]
-    return {"python": getattr(value, "__name__", None) or repr(value)}
-
-
-def values_data(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value_data(value) for name, value in values.items()}
+def has_shape(result: object) -> bool:
+    return type(result) in _SHAPES
 
 
 def _figure(number: float) -> Any:
@@ -61,39 +35,22 @@ def _interval(interval: Interval) -> dict[str, Any]:
 
 
 def _estimate(estimate: Estimate) -> dict[str, Any]:
-    def outcome_data(outcome: object, count: int) -> dict[str, Any]:
+    data = estimate_data(estimate)
+    outcomes, history = data.pop("outcomes"), data.pop("history")
+    for row, (outcome, count) in zip(outcomes, estimate.counts.items()):
         chance = share(count, estimate.kept)
-        return {
-            "outcome": value_data(outcome),
+        row |= {
             "label": words.label(outcome),
-            "count": count,
             "probability": _interval(chance),
             "one_in": chance.one_in.value,
         }
-
-    facts = (
-        "trials",
-        "kept",
-        "seed",
-        "stream",
-        "engine",
-        "max_steps",
-        "shuffle",
-        "seconds",
-        "stopped",
-        "chooses",
-        "numbers",
-    )
-    return {
-        "kind": "estimate",
-        "procedure": estimate.name,
-        "rules": estimate.rules,
-        "parameters": values_data(estimate.parameters),
-        **{fact: getattr(estimate, fact) for fact in facts},
+    return data | {
+        "numbers": estimate.numbers,
         "mean": _interval(estimate.mean) if estimate.numbers else None,
         "median": _interval(estimate.median) if estimate.numbers else None,
         "spread": _figure(estimate.spread) if estimate.numbers else None,
-        "outcomes": [outcome_data(*item) for item in estimate.counts.items()],
+        "outcomes": outcomes,
+        "history": history,
     }
 
 
@@ -114,20 +71,23 @@ def _step(step: Step) -> dict[str, Any]:
         "source": step.source,
         "piles": values_data(step.piles),
         "changed": step.changed,
-        "read": [{"card": str(r.card), "pile": r.pile, "position": r.position} for r in step.read],
+        "read": [value_data(r.card) | {"pile": r.pile, "position": r.position} for r in step.read],
         "narration": step.narration,
         "decisions": len(step.decisions),
     }
 
 
 def _run(run: Run) -> dict[str, Any]:
+    claim = run.failed_claim
     return {
         "kind": "run",
+        "library": run.library,
         "procedure": run.procedure,
+        "fingerprint": run.fingerprint,
         "parameters": values_data(run.parameters),
         "seed": run.seed,
         "outcome": value_data(run.outcome),
-        "failed_claim": run.failed_claim and dataclasses.asdict(run.failed_claim),
+        "failed_claim": claim and {"text": claim.text, "line": claim.line, "file": claim.file},
         "decisions": [_decision(decision) for decision in run.decisions],
         "steps": [_step(step) for step in run.steps],
         "omitted": run.omitted,
@@ -137,4 +97,5 @@ def _run(run: Run) -> dict[str, Any]:
 _SHAPES: Final[dict[type, Callable[[Any], dict[str, Any]]]] = {
     Estimate: _estimate,
     Run: _run,
+    **DESIGN_SHAPES,
 }

@@ -9,7 +9,8 @@ from rich.text import Text
 
 from ..language.outcomes import FAILED, HELD, UNFINISHED, Ending
 from ..results.estimate import Estimate
-from ..results.intervals import share
+from ..results.history import Aim
+from ..results.intervals import Probability, share
 from ..results.tables import is_number, rows_of
 from . import words
 from .terminal import Page, padded, widest
@@ -142,6 +143,8 @@ def findings(estimate: Estimate) -> list[tuple[str, str]]:
     if UNFINISHED in counts:
         steps = words.counted(estimate.max_steps, "step")
         found.append((f"{counts[UNFINISHED]:,} {of_kept} had not ended after {steps}.", "yellow"))
+    if estimate.aim and kept:
+        found += _aimed(estimate, estimate.aim)
     if estimate.shuffle:
         found.append((words.shuffling(estimate.shuffle), ""))
     if estimate.chooses:
@@ -149,10 +152,34 @@ def findings(estimate: Estimate) -> list[tuple[str, str]]:
     return found
 
 
+def _aimed(estimate: Estimate, aim: Aim) -> list[tuple[str, str]]:
+    figure, found = estimate._aimed_at, []
+    name = "The mean" if aim.outcome is None else f"The chance of {words.label(aim.outcome)}"
+    if isinstance(figure, Probability) and aim.outcome is not None:
+        found.append(("{} is {} (95% interval {} to {}).".format(name, *words.percentages(figure)), "bold"))
+    if aim.precision is not None:
+        within = (
+            f"{100 * aim.precision:.10g}%" if isinstance(figure, Probability) else f"{aim.precision:.10g}"
+        )
+        lead = "It" if found else name
+        if figure and aim.met_by(figure):
+            found.append((f"{lead} is known to within {within}, as asked.", ""))
+        else:
+            found.append((f"{lead} is not yet known to within {within}.", "yellow"))
+    return found
+
+
 def method(estimate: Estimate) -> list[str]:
     """How the counts were made, and how fast."""
     speed = f"{words.duration(estimate.seconds)}, {words.rate(estimate.trials, estimate.seconds)}"
+    seeds = [
+        *map(str, estimate.seeds[:8]),
+        *[f"{len(estimate.seeds) - 8:,} more"] * (len(estimate.seeds) > 8),
+    ]
+    seeded = (
+        f"pooled from seeds {', '.join(seeds[:-1])} and {seeds[-1]}" if seeds[1:] else f"with seed {seeds[0]}"
+    )
     return [
-        f"Sampled from {words.counted(estimate.trials, 'run')} with seed {estimate.seed}.",
+        f"Sampled from {words.counted(estimate.trials, 'run')} {seeded}.",
         f"{estimate.engine.capitalize()} engine: {speed}.",
     ]

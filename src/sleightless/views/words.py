@@ -88,6 +88,11 @@ def shuffling(shuffle: str) -> str:
     return f"Each uniform shuffle was replaced by {counted(int(times), f'{kind} shuffle')}."
 
 
+def whole_number(n: int) -> str:
+    """Every digit, though `str` refuses thousands of them."""
+    return f"{Decimal(n):f}"
+
+
 def rate(runs: float, seconds: float) -> str:
     speed = runs / max(seconds, 1e-9)
     if speed >= 1e6:

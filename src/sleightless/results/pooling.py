@@ -1,0 +1,71 @@
+"""Adding up simulations of one question, with no game counted twice."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..language.outcomes import Tally
+from .estimate import Estimate
+from .history import Games, Milestone
+from .values import value_data
+
+
+def difference(one: Estimate, other: Estimate) -> str | None:
+    """How the first asks another question than the second, if it does."""
+    if one.name != other.name:
+        return f"the procedure {one.name}, not {other.name}"
+    ours, theirs = _settings(one), _settings(other)
+    for name in (name for name in ours if name in theirs):
+        # As text, in which 1, 1.0 and True differ, and so does a card turned over.
+        if json.dumps(value_data(ours[name])) != json.dumps(value_data(theirs[name])):
+            return f"{name}={ours[name]!r:.60}, not {name}={theirs[name]!r:.60}"
+    if one.fingerprint != other.fingerprint or ours.keys() != theirs.keys():
+        return f"another version of {one.name}: its code, a helper or a constant differs"
+    return None
+
+
+def _settings(estimate: Estimate) -> Mapping[str, Any]:
+    options = {"the option max_steps": estimate.max_steps, "the option shuffle": estimate.shuffle}
+    return {**estimate.parameters, **options}
+
+
+def shared_seed(one: Estimate, other: Estimate) -> int | None:
+    """A seed of which both have counted some game."""
+    return next((a.seed for a in one.games for b in other.games if a.overlaps(b)), None)
+
+
+def holds(one: Estimate, other: Estimate) -> bool:
+    """Whether the first has counted every game of the second."""
+
+    def within(a: Games, b: Games) -> bool:
+        return (a.seed, a.stream) == (b.seed, b.stream) and b.start <= a.start and a.stop <= b.stop
+
+    return all(a.start == a.stop or any(within(a, b) for b in one.games) for a in other.games)
+
+
+def pooled(estimates: Sequence[Estimate]) -> Estimate:
+    """The sum of estimates that ask one question and share no game."""
+    first, *rest = estimates
+    tally: Tally[int] = Tally()
+    tally.merge(first.counts)
+    trials, history = first.trials, list(first.history)
+    for estimate in rest:
+        if trials > (history[-1].trials if history else 0):
+            history.append(Milestone.of(tally, trials))
+        tally.merge(estimate.counts)
+        trials += estimate.trials
+    engines = dict.fromkeys(name for estimate in estimates for name in estimate.engine.split(" and "))
+    return dataclasses.replace(
+        first,
+        counts=tally,
+        trials=trials,
+        games=tuple(games for estimate in estimates for games in estimate.games),
+        history=tuple(history),
+        chooses=any(estimate.chooses for estimate in estimates),
+        stopped=first.stopped and not rest,
+        engine=" and ".join(engines),
+        seconds=sum(estimate.seconds for estimate in estimates),
+    )

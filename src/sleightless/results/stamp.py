@@ -1,0 +1,13 @@
+"""What every result of a procedure says of where it came from."""
+
+from dataclasses import dataclass, field
+
+from ..language.version import __version__
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False, slots=True)
+class Stamped:
+    fingerprint: str = field(default="", compare=False)
+    """A digest of the procedure's code, with the helpers and constants that it reaches."""
+    library: str = field(default=__version__, compare=False)
+    """The version of Sleightless that made the result."""

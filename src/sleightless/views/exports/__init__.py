@@ -1,0 +1,1 @@
+"""Results for spreadsheets and for reading: CSV, workbooks, Markdown and one HTML page."""

@@ -1,0 +1,104 @@
+"""An Excel workbook with real numbers and a chart of its own."""
+
+from __future__ import annotations
+
+import io
+import math
+import re
+from typing import Any, Final
+
+from openpyxl import Workbook
+from openpyxl.chart import BarChart, LineChart, Reference
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+
+from .. import words
+from .paper import Cell, Grid, Paper, Plot, text_of
+
+MOST_DIGITS: Final = 15  # a spreadsheet rounds the rest away
+LONGEST_TEXT: Final = 32_000
+_BLUE: Final = "4C86C0"
+
+
+def as_workbook(paper: Paper) -> bytes:
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    book.properties.creator = "Sleightless"
+    sheet = _sheet(book, paper.data)
+    if paper.plot and paper.plot.grid.rows:
+        source = sheet if paper.plot.grid is paper.data else _sheet(book, paper.plot.grid)
+        corner = f"{get_column_letter(len(paper.data.columns) + 2)}2"
+        sheet.add_chart(_chart(paper.title, paper.plot, source), corner)
+    how = paper.how
+    told = [*(("Rules", text) for text in paper.paragraphs), *(("Found", text) for text in paper.findings)]
+    about = _sheet(book, Grid(how.title, how.columns, [how.rows[0], *told, *how.rows[1:]]))
+    for (cell,) in about.iter_rows(min_col=2):
+        cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def _sheet(book: Workbook, grid: Grid) -> Any:
+    sheet = book.create_sheet(grid.title)
+    for down, row in enumerate((grid.columns, *grid.rows), 1):
+        for across, (column, item) in enumerate(zip(grid.columns, row), 1):
+            _fill(
+                sheet.cell(down, across), item, column in grid.chances, plain=across == 1 or column == "value"
+            )
+    for place, column in enumerate(grid.columns):
+        cells = [row[place] for row in grid.rows[:500]]
+        widths = [12 if isinstance(cell, float) else len(text_of(cell)) * 1.2 for cell in (column, *cells)]
+        sheet.column_dimensions[get_column_letter(place + 1)].width = min(max(widths) + 3, 80)
+        title = sheet.cell(1, place + 1)
+        title.font, title.fill = Font(bold=True), PatternFill("solid", fgColor="E4E7EB")
+        if cells and type(cells[0]) in (int, float):
+            title.alignment = Alignment(horizontal="right")
+    sheet.freeze_panes = "A2"
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    return sheet
+
+
+def _fill(cell: Any, item: Cell, chance: bool, plain: bool) -> None:
+    if type(item) is int and abs(item) >= 10**MOST_DIGITS:
+        item = words.whole_number(item)
+    elif isinstance(item, float) and not math.isfinite(item):
+        item = str(item)
+    if isinstance(item, str):
+        text = words.shortened(words.printable(item), LONGEST_TEXT)
+        cell.value = re.sub(
+            r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", text
+        )  # or it is read as one character's code
+        cell.data_type = "s"  # never a formula or an error, whatever it starts with
+        cell.quotePrefix = text.startswith(("=", "+", "-", "@"))  # nor once someone edits the cell
+        return
+    cell.value = item
+    if chance and item is not None:
+        cell.number_format = "0.00E+00" if 0 < item < 1e-5 else "0.0000%"
+    elif type(item) in (int, float) and not plain:
+        cell.number_format = (
+            "#,##0" if type(item) is int else "#,##0.000" if item and abs(item) >= 1 else "General"
+        )
+
+
+def _chart(title: str, plot: Plot, sheet: Any) -> Any:
+    chart: Any = BarChart(gapWidth=25) if plot.style == "bars" else LineChart()
+    last = len(plot.grid.rows) + 1
+    for name in plot.series:
+        column = list(plot.grid.columns).index(name) + 1
+        chart.add_data(Reference(sheet, column, 1, column, last), titles_from_data=True)
+    chart.set_categories(Reference(sheet, 1, 2, 1, last))
+    chart.title = words.printable(title)
+    chart.x_axis.title, chart.y_axis.title = map(words.printable, (plot.grid.columns[0], plot.measure))
+    for heading in chart.title, chart.x_axis.title, chart.y_axis.title:
+        heading.overlay = False
+    chart.x_axis.delete = chart.y_axis.delete = False
+    chart.width, chart.height, chart.varyColors = 22, 11, False
+    if plot.style == "bars":
+        chart.series[0].graphicalProperties.solidFill = _BLUE
+    for series in chart.series if plot.style == "lines" else ():
+        series.smooth = False
+    if len(plot.series) == 1:
+        chart.legend = None
+    return chart
