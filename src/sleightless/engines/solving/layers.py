@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -47,7 +47,8 @@ def native_layers(table: Table, start: dict[int, int], budget: Budget) -> Iterat
     )
     columns = np.array([(0,) * endings + column for column in table.columns], np.uint16)
     fixed = columns, np.array(shifts, np.int64), np.array(table.counts, np.int64), endings, limb
-    with ThreadPoolExecutor(usable_cores()) as pool:
+    pool = ThreadPoolExecutor(usable_cores())
+    try:
         for k in range(1, cards + 1):
             if layer is None or not len(layer.rows):
                 return
@@ -56,6 +57,8 @@ def native_layers(table: Table, start: dict[int, int], budget: Budget) -> Iterat
             yield totals
             layer = None  # so that its memory is free for the next
             layer = _joined(parts, budget)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # the kernel may still be compiling
 
 
 def _next_layer(
@@ -69,6 +72,8 @@ def _next_layer(
     running: deque[Future[Any]] = deque()
 
     def collect() -> None:
+        while not wait([running[0]], 0.05).done:
+            budget.check()
         *part, sums = running.popleft().result()
         parts.append(Layer(*part))
         budget.states += len(parts[-1].rows)

@@ -55,8 +55,10 @@ def trouble_with(graph: Graph) -> str:
     if widest == "cards":
         if any(isinstance(pool, Riffled) for pool in state.pools):
             return f"{at}it keeps the cards of a riffle after reading them, so no two weaves merge"
-        held = sum(0 < key_of(card) < TOKEN for row in state.cards for card in row)
-        kinds_told = f", and tells {kinds} kinds of card apart" if kinds else ""
-        return f"{at}it holds {held} known cards that it may read again, in ever new orders{kinds_told}"
+        keeps = sum(0 < key_of(card) < TOKEN for row in state.cards for card in row) > 1
+        cause = "it keeps cards that it may read again" if keeps else "each card read rearranges the piles"
+        return f"{at}{cause}, so few runs merge" + (
+            f"; it tells {kinds} kinds of card apart" if kinds else ""
+        )
     what = "a list" if isinstance(widest, str) else widest.name or "a count"
     return f"{at}{what} takes ever more values"
