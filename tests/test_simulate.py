@@ -160,7 +160,7 @@ def test_the_result_names_what_was_run():
 @pytest.mark.parametrize(
     ("option", "value"),
     [
-        *(("trials", bad) for bad in (0, -5, 1.5, "1M", True, math.inf, math.nan, 10**15 + 1, None)),
+        *(("trials", bad) for bad in (0, -5, 1.5, "1M", True, math.inf, math.nan, 10**15 + 1)),
         *(("seed", bad) for bad in (-1, 2**64, 0.5, "lucky")),
         *(("threads", bad) for bad in (0, 10**6)),
         ("engine", "gpu"),

@@ -49,6 +49,7 @@ class Belongings:
         self._attributes: set[str] = set()
         self._namespaces: list[tuple[int, dict[str, object]]] = []
         self._dynamic = False
+        self._users: set[int] = set()
 
         digest = hashlib.sha256(_encoded(self._function(procedure._function, defaults=False)))
         for name, value in procedure.parameters.items():
@@ -62,6 +63,9 @@ class Belongings:
             for number, members in self._namespaces:  # of a module, only what some reached code names
                 for name in sorted(members.keys() if self._dynamic else members.keys() & self._attributes):
                     digest.update(_encoded((number, name, self._mention(members.pop(name)))))
+        met = [value for _, value in self._numbers.values()]
+        self.objects = [value for value in met if id(value) in self._users]
+        """The user's functions, classes and objects."""
         self.fingerprint = digest.hexdigest()[:32]
 
     def _mention(self, value: Any, within: tuple[int, ...] = ()) -> object:
@@ -91,6 +95,8 @@ class Belongings:
 
     def _definition(self, value: Any) -> object:
         mention = self._mention
+        if self._reach.is_users_class(value if isinstance(value, type) else type(value)):
+            self._users.add(id(value))
         if isinstance(value, Procedure):
             return "procedure", mention(value._function), mention(dict(value.parameters))
         if isinstance(value, FunctionType) and self._reach.is_users(value.__code__):
@@ -159,6 +165,7 @@ class Belongings:
 
     def _function(self, function: FunctionType, defaults: bool) -> object:
         self.functions.append(function)
+        self._users.add(id(function))
         self.modules.add(function.__module__)
         code, node = function.__code__, find_source(function)
         used = [(op, name) for inner in codes_in(code) for op, name, _ in names_in(inner)]

@@ -1,205 +1,215 @@
-"""Play a procedure many times, on all cores, and count what comes."""
+"""Play a procedure many times, on all cores or on a cluster, and count what comes."""
 
 from __future__ import annotations
 
+import dataclasses
 import inspect
 import os
-import signal
-import threading
 import time
 import warnings
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
-from typing import Final
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from typing import Any, Final
 
 from ..language.errors import BadInput, WrongKind
-from ..language.outcomes import MAX_STEPS, REJECTED, Tally
+from ..language.outcomes import MAX_STEPS, REJECTED, Outcome, Tally
 from ..language.procedures import Procedure
-from ..language.shuffles import check_shuffle, shuffle_named
+from ..language.shuffles import check_shuffle
 from ..results.estimate import Estimate
+from ..results.history import Games, Milestone
+from .checkpoints import Checkpoint
+from .cluster import Cluster, Order
 from .counting import BLOCK, STREAM, Stopped, Table
-from .options import MAX_THREADS, MAX_TRIALS, Notice, check_procedure, check_seed, check_steps, whole
-from .steps import SPENT, steps_left
+from .errands import check_executor
+from .fingerprint import Belongings
+from .interrupts import CtrlC
+from .options import MAX_THREADS, Notice, check_procedure, check_seed, check_steps, whole
+from .pacing import REPORT_SECONDS, Chunks, Pace, on_this_thread, on_threads
+from .pacing import usable_cores as usable_cores
+from .stopping import FIRST_MILESTONE, StopRules, milestone_after
 
 ENGINES: Final = ("vector", "scalar", "python")
-CHUNK_SECONDS: Final = 0.04  # long enough to hide the cost of handing out work, short enough to lose
-REPORT_SECONDS: Final = 0.1
+STREAM_GAP: Final = 1024 * BLOCK  # games skipped where one stream takes over from another
 
 
 def simulate(
     p: Procedure,
     *,
-    trials: int | float = 1_000_000,
+    trials: int | float | None = None,
+    seconds: float | None = None,
+    precision: float | None = None,
+    outcome: Outcome = None,
     seed: int | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    executor: Any = None,
     threads: int | None = None,
     engine: str | None = None,
     progress: Callable[[Estimate], object] | None = None,
     max_steps: int = MAX_STEPS,
     shuffle: str | None = None,
 ) -> Estimate:
-    """Play `p` for `trials` runs and count the outcomes.
+    """Play `p` many times and count the outcomes.
+
+    The work ends after `trials` runs, after `seconds`, or once the 95% interval for the chance of `outcome`
+    (or else for the mean) reaches no farther than `precision` to either side, whichever comes first. With
+    none of these it is a million runs.
 
     A seed gives the same counts on every engine and any number of threads; without one, a seed is picked and
     kept in the result. `engine` forces "vector", "scalar" or "python". A run whose loops turn more than
     `max_steps` times counts as UNFINISHED. `shuffle`, such as "riffle:3" or "overhand:10", puts that many
     real shuffles in the place of each uniform one.
 
+    `checkpoint` is a file in which the counts are saved every few seconds, and from which the same call
+    resumes. `executor`, a Dask client or any concurrent.futures executor, plays the games elsewhere.
+
     `progress` is called on this thread with the result so far, about ten times a second and once at the end.
     If it returns True, or on Ctrl-C, the work stops. The result then has `.stopped` set, and is just what
     asking for its smaller `.trials` would have given.
     """
-    p = check_procedure(p)
-    wanted = whole("trials", trials, 1, MAX_TRIALS)
-    seed, max_steps = check_seed(seed), check_steps(max_steps)
+    p, rules = check_procedure(p), StopRules(trials, seconds, precision, outcome)
     threads = usable_cores() if threads is None else whole("threads", threads, 1, MAX_THREADS)
     if engine is not None and engine not in ENGINES:
         raise BadInput(f"{engine!r} is not an engine: name one of {', '.join(ENGINES)}, or leave it out")
     if progress is not None and not callable(progress):
         raise WrongKind(f"progress={progress!r} is not a function: it is called with the result so far")
-
-    shuffle = check_shuffle(shuffle)
-    mix = shuffle_named(shuffle)
-    table = Table(p, seed=seed, trials=wanted, engine=engine, max_steps=max_steps, shuffle=mix)
-    if table.notice:
-        warnings.warn(table.notice, Notice, stacklevel=2)
-    tally: Tally[int] = Tally()
-    played, began = 0, time.perf_counter()
-
-    def so_far(stopped: bool) -> Estimate:
-        return Estimate(
-            name=p.name,
-            rules=inspect.cleandoc(p._function.__doc__ or ""),
-            parameters=p.parameters,
-            counts={outcome: count for outcome, count in tally.items() if outcome is not REJECTED},
-            trials=played,
-            seed=seed,
-            stream=STREAM,
-            max_steps=max_steps,
-            chooses=table.chooses,
-            stopped=stopped,
-            shuffle=shuffle,
-            engine=table.engine,
-            seconds=time.perf_counter() - began,
-        )
-
-    # CPython plays one game at a time whatever we do, and debuggers expect it on the caller's thread.
-    chunks = (
-        _on_this_thread(table, wanted) if table.engine == "python" else _on_threads(table, wanted, threads)
+    if executor is not None:
+        check_executor(executor)
+    belongings = Belongings(p)
+    start = Estimate(
+        name=p.name,
+        fingerprint=belongings.fingerprint,
+        rules=inspect.cleandoc(p._function.__doc__ or ""),
+        parameters=p.parameters,
+        counts={},
+        trials=0,
+        seed=check_seed(seed),
+        stream=STREAM,
+        max_steps=check_steps(max_steps),
+        chooses=False,
+        stopped=False,
+        shuffle=check_shuffle(shuffle),
+        engine="",
+        seconds=0.0,
+        aim=rules.aim,
     )
-    ctrl_c, report_at = _CtrlC(table), began + REPORT_SECONDS
-    try:
-        with ctrl_c.watching(), closing(chunks):
-            for chunk in chunks:
-                with ctrl_c.held():
-                    tally.merge(chunk)
-                    played += sum(chunk.values())
-                if progress and played < wanted and (now := time.perf_counter()) >= report_at:
-                    if progress(so_far(stopped=False)) is True:
-                        break
-                    report_at = now + max(REPORT_SECONDS, 5 * (time.perf_counter() - now))
-    except (KeyboardInterrupt, Stopped):
-        if not played:
-            raise KeyboardInterrupt from None
-    result = so_far(stopped=played < wanted)
+
+    with nullcontext() if checkpoint is None else Checkpoint(checkpoint).held() as file:
+        if file and (earlier := file.earlier(start, None if seed is None else start.seed, belongings.tuples)):
+            start = _resumed(start, earlier, rules)
+        order = Order(start.seed, max(rules.trials - start.trials, 1), engine, start.max_steps, start.shuffle)
+        table = order.table(p)
+        if table.notice:
+            warnings.warn(table.notice, Notice, stacklevel=2)
+        cluster = None if executor is None else Cluster(executor, p, belongings, order, table)
+        sitting = _Sitting(start, rules, table, cluster)
+        result = sitting.play(threads, file, progress)
     if progress:
         progress(result)
     return result
 
 
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
+def _resumed(start: Estimate, earlier: Estimate, rules: StopRules) -> Estimate:
+    if earlier.trials > rules.trials:
+        text = f"the checkpoint already holds {earlier.trials:,} runs, more than were asked for: all are kept"
+        warnings.warn(text, Notice, stacklevel=3)
+    kept = ("counts", "trials", "seed", "games", "history", "chooses", "engine", "seconds")
+    return dataclasses.replace(start, **{name: getattr(earlier, name) for name in kept})
 
 
-class _Pace:
-    """Cuts the games into consecutive ranges that each take about CHUNK_SECONDS."""
+class _Sitting:
+    """The counts of one call, which carries on from `start`."""
 
-    def __init__(self, table: Table, trials: int, *, least: int, hands: int) -> None:
-        self._table, self._trials, self._least, self._hands = table, trials, least, hands
-        self._size = least
+    def __init__(self, start: Estimate, rules: StopRules, table: Table, cluster: Cluster | None) -> None:
+        self._start, self._rules, self._table, self._cluster = start, rules, table, cluster
+        self._tally: Tally[int] = Tally()
+        self._tally.merge(start.counts)
+        self._played, self._history = start.trials, list(start.history)
+        *self._before, self._games = start.games
+        if self._games.stream != STREAM:  # its deals cannot be made any more, so go on where none was dealt
+            first = max(games.stop for games in start.games) + STREAM_GAP
+            self._before, self._games = list(start.games), Games(start.seed, STREAM, first, first)
+        self._skipped = self._games.stop - start.trials
+        self._began = time.perf_counter()
 
-    def __iter__(self) -> Iterator[range]:
-        start = 0
-        while start < self._trials:
-            fair_share = max((self._trials - start) // self._hands, 16 * BLOCK)  # so that all end together
-            size = min(self._size, fair_share)
-            grain = min(BLOCK, 1 << size.bit_length() - 1)
-            games = range(start, min((start + size) // grain * grain, self._trials))
-            start = games.stop
-            yield games
-
-    def count(self, games: range) -> Tally[int]:
-        began = time.perf_counter()
-        tally = self._table.count(games.start, games.stop)
-        growth = CHUNK_SECONDS / max(time.perf_counter() - began, CHUNK_SECONDS / 8)
-        self._size = max(self._least, round(len(games) * growth))
-        return tally
-
-
-def _on_this_thread(table: Table, trials: int) -> Generator[Tally[int], None, None]:
-    pace = _Pace(table, trials, least=1, hands=1)
-    for games in pace:
-        yield pace.count(games)
-
-
-def _on_threads(table: Table, trials: int, threads: int) -> Generator[Tally[int], None, None]:
-    """The chunks' tallies, with empty ones while waiting.
-
-    They come in the order of their games. So what has come is always a prefix, and the error that is raised
-    is that of the lowest-numbered game, however the threads were scheduled.
-    """
-    pace = _Pace(table, trials, least=BLOCK, hands=threads)
-    ranges = iter(pace)
-    handed_out: deque[Future[Tally[int]]] = deque()
-    with ThreadPoolExecutor(threads, "sleightless") as pool:
+    def play(
+        self, threads: int, file: Checkpoint | None, progress: Callable[[Estimate], object] | None
+    ) -> Estimate:
+        if self._finished(fresh=True):
+            return self._start
+        if file:
+            file.begin(self._estimate(stopped=True))
+        ctrl_c, report_at, finished = CtrlC(self._table), self._began + REPORT_SECONDS, False
         try:
-            while True:
-                while len(handed_out) < 3 * threads and (games := next(ranges, None)):
-                    handed_out.append(pool.submit(pace.count, games))
-                if not handed_out:
-                    return
-                ready = wait([handed_out[0]], REPORT_SECONDS).done
-                yield handed_out.popleft().result() if ready else Tally()
+            with ctrl_c.watching(), closing(self._chunks(threads)) as chunks:
+                for chunk in chunks:
+                    with ctrl_c.held():
+                        self._add(chunk)
+                    if finished := self._finished(fresh=bool(chunk)):
+                        break
+                    if file and file.due:
+                        file.save(self._estimate(stopped=True))
+                    if progress and (now := time.perf_counter()) >= report_at:
+                        if progress(self._estimate(stopped=False)) is True:
+                            break
+                        report_at = now + max(REPORT_SECONDS, 5 * (time.perf_counter() - now))
+        except (KeyboardInterrupt, Stopped):
+            if not self._played:
+                raise KeyboardInterrupt from None
         finally:
-            table.stop()
-            pool.shutdown(cancel_futures=True)
+            result = self._estimate(stopped=not finished and self._played < self._rules.trials)
+            if file:
+                file.save(result, last=True)
+        return result
 
+    def _chunks(self, threads: int) -> Chunks:
+        def next_cut(game: int) -> int:
+            return self._rules.cut_after(game - self._skipped) + self._skipped
 
-class _CtrlC:
-    """Stops the table on Ctrl-C, and keeps KeyboardInterrupt out of a chunk that is half added up."""
+        games, interpreted = (
+            range(self._games.stop, self._rules.trials + self._skipped),
+            self._table.engine == "python",
+        )
+        pace = Pace(games, next_cut, least=1 if interpreted else BLOCK)
+        if self._cluster:
+            return self._cluster.chunks(pace, threads)
+        # CPython plays one game at a time whatever we do, and debuggers expect it on the caller's thread.
+        return on_this_thread(self._table, pace) if interpreted else on_threads(self._table, pace, threads)
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self._held = self._pressed = False
-
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        main = threading.current_thread() is threading.main_thread()
-        if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-            yield
+    def _add(self, chunk: Tally[int]) -> None:
+        if not chunk:
             return
-        signal.signal(signal.SIGINT, self._press)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+        for outcome in chunk:
+            self._tally.add(outcome, 0)  # any refusal comes now, and leaves counts that can be saved
+        self._tally.merge(chunk)
+        self._played += sum(chunk.values())
+        if self._played == milestone_after(self._played - 1):
+            named = self._rules.aim and self._rules.aim.outcome
+            self._history.append(Milestone.of(self._counts(), self._played, named))
+            if named is not None and self._played == FIRST_MILESTONE:
+                self._estimate(stopped=False)._key(named)  # refuses one of the wrong kind, before more work
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        if self._pressed:  # the procedure swallowed it, which may have changed how its run ended
-            raise KeyboardInterrupt
-        self._held = True
-        yield
-        self._held = False
-        if self._pressed:
-            raise KeyboardInterrupt
+    def _finished(self, fresh: bool) -> bool:
+        rules = self._rules
+        if self._played >= rules.trials or (self._played and self._seconds() >= rules.seconds):
+            return True
+        return fresh and rules.looks_at(self._played) and rules.enough(self._estimate(stopped=False))
 
-    def _press(self, *_: object) -> None:
-        self._pressed = True
-        self._table.stop()
-        if steps_left.get(None) is not None:  # within a run, which may be one that swallows KeyboardInterrupt
-            steps_left.set(SPENT)
-        if not self._held:
-            raise KeyboardInterrupt
+    def _seconds(self) -> float:
+        return self._start.seconds + time.perf_counter() - self._began
+
+    def _counts(self) -> dict[Outcome, int]:
+        return {outcome: count for outcome, count in self._tally.items() if count and outcome is not REJECTED}
+
+    def _estimate(self, stopped: bool) -> Estimate:
+        engines = (self._cluster and sorted(self._cluster.engines)) or [self._table.engine]
+        return dataclasses.replace(
+            self._start,
+            counts=self._counts(),
+            trials=self._played,
+            games=(*self._before, dataclasses.replace(self._games, stop=self._played + self._skipped)),
+            history=tuple(self._history),
+            chooses=self._start.chooses or self._table.chooses,
+            stopped=stopped,
+            engine=" and ".join(engines),
+            seconds=self._seconds(),
+        )

@@ -1,0 +1,146 @@
+"""Playing a simulation's chunks on other machines, each of which compiles the procedure for itself."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import threading
+import time
+import uuid
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any, Final, NamedTuple
+
+from ..language.errors import BadInput
+from ..language.outcomes import Tally
+from ..language.procedures import Procedure
+from ..language.shuffles import shuffle_named
+from .counting import Table
+from .errands import Courier, Errand
+from .fingerprint import Belongings
+from .options import MAX_THREADS
+from .pacing import Chunks, Pace
+from .shipping import Opened, Parcel
+
+REMOTE_SECONDS: Final = 0.5  # a scheduler takes milliseconds over a task
+SENT_PER_HAND: Final = 3
+HELD_PER_HAND: Final = 20  # with the finished chunks that wait for a slow one before them
+FORGET_SECONDS: Final = 30.0
+KEPT_TABLES: Final = 4
+
+_PROCESS: Final = uuid.uuid4().hex
+_lock = threading.Lock()
+# By process and simulation. A forked child must not use its parent's table: they would share its memory.
+_tables: dict[tuple[str, str], tuple[Table, Opened]] = {}
+_own_tables: dict[tuple[str, str], Table] = {}
+
+
+class Order(NamedTuple):
+    """How to make the table."""
+
+    seed: int
+    trials: int
+    engine: str | None
+    max_steps: int
+    shuffle: str | None
+
+    def table(self, procedure: Procedure) -> Table:
+        options = self._asdict() | {"shuffle": shuffle_named(self.shuffle)}
+        return Table(procedure, **options)
+
+
+class _Counted(NamedTuple):
+    counts: Any
+    seconds: float
+    hand: tuple[str, int]
+    engine: str
+    chooses: bool
+
+
+class Cluster:
+    """Sends a few chunks for each worker thread that has lately answered, so the work out stays bounded."""
+
+    def __init__(
+        self, executor: Any, p: Procedure, belongings: Belongings, order: Order, table: Table
+    ) -> None:
+        self._executor, self._table = executor, table
+        self._parcel = None if isinstance(executor, ThreadPoolExecutor) else Parcel(p, belongings)
+        self._key = _process(), uuid.uuid4().hex
+        sent = self._parcel and self._parcel.data, order, table.engine == "python"
+        self._letter = pickle.dumps(sent)
+        self._hands: dict[tuple[str, int], float] = {}
+        self.engines: set[str] = set()
+
+    def chunks(self, pace: Pace, threads: int) -> Chunks:
+        courier, pace.seconds = Courier(self._executor, threads), REMOTE_SECONDS
+        in_order: deque[Errand] = deque()
+        counted: dict[Errand, Any] = {}
+        _own_tables[self._key] = self._table
+        try:
+            while True:
+                hands = min(max(len(self._hands), threads), MAX_THREADS * 16)
+                while (
+                    len(courier.out) < SENT_PER_HAND * hands
+                    and len(in_order) < HELD_PER_HAND * hands
+                    and (games := pace.take(hands))
+                ):
+                    call = _count, *self._key, self._letter, games
+                    in_order.append(courier.send(Errand(call, partial(pace.count, self._table, games))))
+                if not in_order:
+                    return
+                for errand, answer in courier.answers().items():
+                    counted[errand] = (
+                        answer if isinstance(answer, Future) else self._heard(answer, errand, pace)
+                    )
+                yield Tally()
+                while in_order and in_order[0] in counted:
+                    tally = counted.pop(in_order.popleft())
+                    yield tally.result() if isinstance(tally, Future) else tally
+        finally:
+            del _own_tables[self._key]
+            self._table.stop()
+            courier.close()
+
+    def _heard(self, answer: _Counted, errand: Errand, pace: Pace) -> Tally[int]:
+        now = time.perf_counter()
+        self._hands[answer.hand] = now
+        self._hands = {hand: last for hand, last in self._hands.items() if last > now - FORGET_SECONDS}
+        self.engines.add(answer.engine)
+        self._table.chooses |= answer.chooses
+        pace.timed(errand.call[-1], answer.seconds)
+        counts = answer.counts
+        tally: Tally[int] = (
+            self._parcel.read(counts) if self._parcel and isinstance(counts, bytes) else counts
+        )
+        return tally
+
+
+def _process() -> str:
+    return f"{_PROCESS}-{os.getpid()}"
+
+
+def _count(sender: str, simulation: str, letter: bytes, games: range) -> _Counted:
+    """Runs on the worker, which may be a thread of the sender's own process."""
+    if sender == _process():
+        table, opened = _own_tables[sender, simulation], None
+    else:
+        table, opened = _table_for((_process(), simulation), letter)
+    began = time.perf_counter()
+    tally = table.count(games.start, games.stop)
+    seconds, hand = time.perf_counter() - began, (_process(), threading.get_ident())
+    return _Counted(opened.reply(tally) if opened else tally, seconds, hand, table.engine, table.chooses)
+
+
+def _table_for(key: tuple[str, str], letter: bytes) -> tuple[Table, Opened]:
+    with _lock:
+        if key not in _tables:
+            data, order, interpreted = pickle.loads(letter)
+            table = order.table((opened := Opened(data)).procedure)
+            if (table.engine == "python") != interpreted:  # its games would be other games
+                raise BadInput(f"a worker does not compile what this machine does: {table.notice}")
+            _tables[key] = table, opened
+        _tables[key] = _tables.pop(key)
+        if len(_tables) > KEPT_TABLES:
+            del _tables[next(iter(_tables))]
+        return _tables[key]

@@ -1,0 +1,117 @@
+"""Sending a procedure to another process, which has Sleightless but need not have the user's files."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import linecache
+import pickle
+import sys
+import threading
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any, Final
+
+from ..language.errors import BadInput
+from ..language.procedures import Procedure
+from ..language.version import __version__
+from .counting import STREAM
+from .fingerprint import Belongings
+
+_OURS: Final = __name__.partition(".")[0]
+_registry = threading.Lock()  # cloudpickle's list of modules is global
+
+
+class Parcel:
+    """A procedure with its helpers, constants and source, as `.data` for `Opened`."""
+
+    def __init__(self, procedure: Procedure, belongings: Belongings) -> None:
+        self._shared = belongings.objects
+        files = {function.__code__.co_filename: function.__globals__ for function in belongings.functions}
+        sources = {file: linecache.getlines(file, names) for file, names in files.items()}
+        names = {
+            name for name in belongings.modules if str(name).partition(".")[0] not in (_OURS, "__main__")
+        }
+        modules = [sys.modules[name] for name in names if name in sys.modules]
+        try:
+            contents = _by_value((procedure, self._shared, belongings.imported), modules)
+        except Exception as error:
+            raise BadInput(
+                f"{procedure.name} uses something that cannot be sent to a worker: {error}"
+            ) from None
+        self.data = pickle.dumps((_versions(), sources, contents))
+
+    def read(self, reply: bytes) -> Any:
+        """A worker's reply, in which the user's classes and functions are the user's own again."""
+        reader = _Reader(io.BytesIO(reply))
+        reader.shared = self._shared
+        return reader.load()
+
+
+class Opened:
+    """A parcel on the worker. Opening it runs whatever it holds."""
+
+    def __init__(self, data: bytes) -> None:
+        versions, sources, contents = pickle.loads(data)
+        if versions != _versions():
+            raise BadInput(f"a worker has {_versions()}, but the simulation was started with {versions}")
+        for file, lines in sources.items():  # where the compiler looks for source
+            linecache.cache[file] = sum(map(len, lines)), None, lines, file
+        self.procedure: Procedure
+        self.procedure, self._shared, imported = pickle.loads(contents)
+        sys.modules.update(imported)
+
+    def reply(self, value: object) -> bytes:
+        import cloudpickle
+
+        places = {id(item): place for place, item in enumerate(self._shared)}
+
+        class Writer(cloudpickle.Pickler):  # type: ignore[misc]
+            def persistent_id(self, item: object) -> int | None:
+                return places.get(id(item))
+
+        Writer(file := io.BytesIO()).dump(value)
+        return file.getvalue()
+
+
+class _Reader(pickle.Unpickler):
+    shared: Sequence[object]
+
+    def persistent_load(self, place: int) -> object:
+        return self.shared[place]
+
+
+def _versions() -> str:
+    """Bytecode belongs to one version of Python, and a seed's deals to one version of Sleightless."""
+    return (
+        f"Python {sys.version_info[0]}.{sys.version_info[1]} and Sleightless {__version__} (stream {STREAM})"
+    )
+
+
+def _by_value(contents: object, modules: list[ModuleType]) -> bytes:
+    import cloudpickle
+
+    class Writer(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, item: Any) -> Any:
+            home = getattr(item, "__module__", None) if callable(item) else None
+            if isinstance(home, str) and home.startswith(f"{_OURS}.") and home in sys.modules:
+                entry = getattr(sys.modules[home], getattr(item, "__name__", ""), None)
+                if isinstance(entry, Procedure) and entry._function is item:
+                    return _from_catalogue, (home, entry.name)
+            return super().reducer_override(item)
+
+    with _registry:
+        added = [m for m in modules if m.__name__ not in cloudpickle.list_registry_pickle_by_value()]
+        try:
+            for module in added:
+                cloudpickle.register_pickle_by_value(module)
+            Writer(file := io.BytesIO()).dump(contents)
+        finally:
+            for module in added:
+                if module.__name__ in cloudpickle.list_registry_pickle_by_value():
+                    cloudpickle.unregister_pickle_by_value(module)
+    return file.getvalue()
+
+
+def _from_catalogue(module: str, name: str) -> object:
+    return getattr(importlib.import_module(module), name)._function
