@@ -2,10 +2,12 @@
 
 from .battles import beggar, war
 from .dealing import down_under, ten_twenty, twenty_one, twenty_seven
+from .ducking import duck_and_deal, spelling_deal
 from .hands import bridge_shape, fitch_cheney, poker, second_ace, trump_split
 from .invariants import baby_hummer, cato, gilbreath
 from .key_cards import kruskal, kruskal_decks, kruskal_spelled, kruskal_ten
 from .patience import accordion, clock, frustration, mousetrap, one_handed, one_handed_rotating
+from .power_sums import cube_duel, joker_sixteen, standard_deviation
 from .separation import book_test, simon
 from .spelling import low_down_triple, nine_card_spell, spelling_bee
 from .spreads import adjacent, colour_runs, every_suit, first_ace, no_equal_neighbours
@@ -21,7 +23,9 @@ __all__ = [
     "cato",
     "clock",
     "colour_runs",
+    "cube_duel",
     "down_under",
+    "duck_and_deal",
     "elmsley",
     "every_suit",
     "faro_order",
@@ -29,6 +33,7 @@ __all__ = [
     "fitch_cheney",
     "frustration",
     "gilbreath",
+    "joker_sixteen",
     "kruskal",
     "kruskal_decks",
     "kruskal_spelled",
@@ -44,6 +49,8 @@ __all__ = [
     "si_stebbins",
     "simon",
     "spelling_bee",
+    "spelling_deal",
+    "standard_deviation",
     "ten_twenty",
     "trump_split",
     "twenty_one",

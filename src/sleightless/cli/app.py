@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -54,7 +55,9 @@ def _app() -> App:
         result_action="return_value",
     )
     for place, (name, (function, about)) in enumerate(COMMANDS.items()):
-        app.command(f"{__package__}.{function}", name=name, help=about, sort_key=place, help_epilogue="")
+        # A group of commands has its own epilogue.
+        plain: dict[str, Any] = {} if function.endswith(":app") else {"help_epilogue": ""}
+        app.command(f"{__package__}.{function}", name=name, help=about, sort_key=place, **plain)
     return app
 
 

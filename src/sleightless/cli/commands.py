@@ -2,6 +2,10 @@
 
 COMMANDS = {
     "list": ("listing:command", "List the catalogue, or the procedures in a file."),
+    "show": ("show:command", "Show the rules, parameters and source of a procedure."),
+    "new": ("show:new", "Copy a catalogue entry into a file, as a start for your own."),
     "play": ("play:command", "Play a procedure once, step by step."),
     "simulate": ("simulate:command", "Play a procedure many times and estimate its odds."),
+    "design": ("design:app", "Start from an effect: forces, equal splits, stacks and shuffle routes."),
+    "serve": ("serve:command", "Open a card table in the browser."),
 }

@@ -10,14 +10,23 @@ from typing import Any, Final
 from rich.text import Text
 
 from ..results.estimate import Estimate
+from ..results.routines import Force, Route, Stack
 from ..results.run import Run
+from ..results.splits import Alignments, Split
 from .estimates import estimate_lines
+from .routines import force_lines, route_lines, stack_lines
 from .runs import run_lines
+from .splits import alignments_lines, split_lines
 from .terminal import Page
 
 _VIEWS: Final[dict[type, Callable[[Any, Page], list[Text]]]] = {
     Estimate: estimate_lines,
     Run: run_lines,
+    Alignments: alignments_lines,
+    Force: force_lines,
+    Route: route_lines,
+    Split: split_lines,
+    Stack: stack_lines,
 }
 
 

@@ -1,0 +1,298 @@
+"""`sleightless design`, and its five commands."""
+
+import contextlib
+import functools
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Final, ParamSpec, TypeAlias
+
+from cyclopts import App, Parameter
+
+from ..language.errors import BadInput
+from ..language.piles import Pile
+from . import status
+from .app import _fail
+from .commands import COMMANDS
+from .flags import Json, Settings, Target, flag
+from .values import read_count, read_counts, read_pile
+
+if TYPE_CHECKING:
+    from ..results.splits import Split
+
+P = ParamSpec("P")
+_NUMBERS: Final = re.compile(r"([-+]?\d{1,18})(?:(?:\.\.\.?|-)([-+]?\d{1,18}))?")
+
+Values: TypeAlias = Annotated[
+    str,
+    Parameter(
+        name="VALUES",
+        help='16 for 1 to 16; a range such as -6..9; a list such as "1 2 2 5"; or cards.',
+        allow_leading_hyphen=True,
+    ),
+]
+Degree: TypeAlias = Annotated[
+    str, flag("N", "The highest power that must tie: 1 sums, 2 squares too, 3 cubes too. Default: 2.")
+]
+
+app = App(name="design", help=COMMANDS["design"][1], help_epilogue="Try:  sleightless design force 137")
+
+
+def _command(name: str, about: str) -> Callable[[Callable[P, int | None]], Callable[P, int | None]]:
+    """Register a command whose "there is none" is an answer, and whose "too large" is no bad input."""
+
+    def register(function: Callable[P, int | None]) -> Callable[P, int | None]:
+        @functools.wraps(function)
+        def answering(*args: P.args, **options: P.kwargs) -> int | None:
+            from ..design import NoSolution
+            from ..results.distribution import BudgetExceeded
+
+            try:
+                return function(*args, **options)
+            except NoSolution as none:
+                _tell({"kind": "none", "reason": str(none), "nearest": none.nearest}, str(none), options)
+                return status.REFUTED
+            except BudgetExceeded as error:
+                return _fail(str(error), status.OUT_OF_BUDGET)
+
+        app.command(answering, name=name, help=about, sort_key=len(list(app)), help_epilogue="")
+        return answering
+
+    return register
+
+
+def _tell(data: dict[str, Any], sentence: str, options: dict[str, Any]) -> None:
+    from ..results.records import dumps
+    from ..views.show import current_page, show_lines
+    from ..views.words import printable
+
+    if options.get("json"):
+        print(dumps(data))
+    else:
+        show_lines(current_page().paragraph(printable(f"{sentence[0].upper()}{sentence[1:]}.")))
+
+
+@_command("force", "Find and prove a packet with which Simon's separation forces a number.")
+def force(
+    number: Annotated[str, Parameter(help="The number to force, such as a page.", allow_leading_hyphen=True)],
+    /,
+    *,
+    score: Annotated[
+        str,
+        flag(
+            "RULE",
+            'How the spectator adds up: sum, squares, cubes or a polynomial such as "x^2+x", after "signed" '
+            'if red cards are subtracted; or FILE.py:FUNCTION. Default: "signed squares".',
+            allow_leading_hyphen=True,
+        ),
+    ] = "signed squares",
+    size: Annotated[str | None, flag("N", "Cards in the packet: 8 or 16. Default: 8.")] = None,
+    black: Annotated[str | None, flag("N", "Also force the count of black cards, as a paragraph.")] = None,
+    lower: Annotated[
+        str | None, flag("CARDS", 'Your own half: aces, or cards such as "AS KS QS JS".')
+    ] = None,
+    tie: Annotated[
+        bool, Parameter(help="Make both halves give the number, so that either may be taken.")
+    ] = False,
+    rehearse: Annotated[bool, Parameter(help="Then perform it, with you as the spectator.")] = False,
+    json: Json = False,
+) -> None:
+    from .. import design
+    from .running import report
+
+    wanted = read_count(number, "the number")
+    with _users_prints(json):
+        rule = _function(score) if _is_function(score) else score
+        found = design.force(wanted, score=rule, lower=lower, tie=tie, **read_counts(size=size, black=black))
+    report(found, json)
+    if rehearse:
+        from .asking import play_aloud
+
+        print(flush=True)
+        play_aloud(found.procedure, deck=None, replay=[])
+
+
+@_command("split", "Divide values into equal piles whose sums, squares and so on agree.")
+def split(
+    values: Values,
+    /,
+    *,
+    degree: Degree = "2",
+    piles: Annotated[str, flag("N", "How many piles. Default: 2.")] = "2",
+    every: Annotated[bool, Parameter(name="--all", help="List every split, one to a line.")] = False,
+    count: Annotated[bool, Parameter(help="Only count the splits.")] = False,
+    json: Json = False,
+) -> None:
+    from .. import design
+    from .running import report
+
+    given, options = read_values(values), read_counts(degree=degree, piles=piles)
+    if every and count:
+        raise BadInput("--all lists the splits and --count only counts them: give one")
+    if count:
+        n = design.count_splits(given, **options)
+        sentence = (
+            f"there {'is' if n == 1 else 'are'} exactly {n:,} split{'s' * (n != 1)} {_asked(**options)}"
+        )
+        _tell({"kind": "count", **options, "count": n}, sentence, {"json": json})
+    elif every:
+        _list(_splits(given, **options), json)
+    else:
+        report(next(_splits(given, **options)), json)
+
+
+def _asked(degree: int, piles: int) -> str:
+    from ..views.splits import power_name
+
+    return f"into {piles} equal piles that tie {'through' if degree > 1 else 'on'} {power_name(degree)}"
+
+
+def _splits(values: Any, degree: int, piles: int = 2) -> Iterator["Split"]:
+    from .. import design
+
+    found = design.splits(values, degree, piles=piles)
+    if (first := next(found, None)) is None:
+        raise design.NoSolution(f"there is no split of these values {_asked(degree, piles)}")
+    yield first
+    yield from found
+
+
+def _list(splits: Iterable["Split"], json: bool) -> None:
+    """Print each split as it is found: there may be billions."""
+    import json as encoder
+
+    from ..views.splits import spaced
+
+    for n, found in enumerate(splits):
+        if json:
+            print(",\n " if n else "[", encoder.dumps(found.piles), sep="", end="")
+        else:
+            print(" / ".join(map(spaced, found)))
+    if json:
+        print("]")
+
+
+@_command("alignments", "Regroup a split by colour, and list the numbers that each way forces.")
+def alignments(
+    values: Annotated[
+        str,
+        Parameter(
+            help='As for split; or the black pile and the red, as in "1 4 6 7 / 2 3 5 8". Default: 8.',
+            allow_leading_hyphen=True,
+        ),
+    ] = "8",
+    /,
+    *,
+    degree: Degree = "2",
+    json: Json = False,
+) -> None:
+    from .. import design
+    from .running import report
+
+    if "/" in values:
+        piles: Any = [read_values(pile, whole_list=True) for pile in values.split("/")]
+    else:
+        piles = next(_splits(read_values(values), read_count(degree, "--degree")))
+    report(design.alignments(piles), json)
+
+
+@_command("stack", "Find the starting order that makes a procedure end as wanted.")
+def stack(
+    target: Target,
+    order: Annotated[
+        str,
+        Parameter(help='The cards as they must end, top first: "AC 2C 3C ...".', allow_leading_hyphen=True),
+    ],
+    /,
+    *,
+    settings: Settings = None,
+    json: Json = False,
+) -> None:
+    from .. import design
+    from .running import loaded, report
+
+    wanted = read_pile(order)
+    if _is_function(target) and not settings:  # it need not be a procedure, nor have defaults
+        with _users_prints(json):
+            found = design.stack(_function(target), wanted)
+    else:
+        with loaded(target, settings, json, None) as p:
+            found = design.stack(p, wanted)
+    report(found, json)
+
+
+@_command("route", "Find the fewest moves that take a card to a position, or one order to another.")
+def route(
+    start: Annotated[str, Parameter(help="A position (1 is the top), a card, or a whole order.")],
+    target: Annotated[str, Parameter(help="A position, or the same cards in another order.")],
+    /,
+    *,
+    moves: Annotated[
+        str,
+        flag(
+            "MOVES",
+            "With commas between: out, in (faros), cut, reverse (count off, put back), deal (count off, "
+            'drop the rest on top), each alone or with a number as in "cut 9"; or FILE.py:FUNCTION. '
+            "Default: out,in.",
+        ),
+    ] = "out,in",
+    cards: Annotated[str | None, flag("CARDS", "For a position: the pile, or its size. Default: 52.")] = None,
+    depth: Annotated[str | None, flag("N", "The most moves to try. Default: 52.")] = None,
+    json: Json = False,
+) -> None:
+    from .. import design
+    from .running import report
+
+    pile = None if cards is None else _number_or_cards(cards)
+    with _users_prints(json):
+        allowed = [_function(move.strip()) if _is_function(move) else move for move in moves.split(",")]
+        ends = _number_or_cards(start), _number_or_cards(target)
+        found = design.route(*ends, moves=allowed, cards=pile, **read_counts(depth=depth))
+    report(found, json)
+
+
+def read_values(text: str, whole_list: bool = False) -> int | list[int] | Pile:
+    """Numbers and ranges of them, or cards. One number alone is a count, unless a `whole_list` is meant."""
+    from ..design.splitting import MAX_VALUES
+
+    words = (
+        re.sub(r"\s*(\.\.\.?| to )\s*", "..", text.replace("−", "-").strip("[]() ")).replace(",", " ").split()
+    )
+    ranges = [match for word in words if (match := _NUMBERS.fullmatch(word))]
+    if len(ranges) < len(words):
+        try:
+            return read_pile(text)
+        except BadInput as error:
+            raise BadInput(f"the values are neither whole numbers nor cards: {error}") from None
+    if len(ranges) == 1 and not ranges[0][2] and not whole_list:
+        return int(ranges[0][1])
+    values: list[int] = []
+    for match in ranges:
+        low, high = int(match[1]), int(match[2] or match[1])
+        if high < low:
+            raise BadInput(f"the range {match[0]} runs backwards: write {high}..{low}")
+        values += range(low, high + 1)[: MAX_VALUES + 1 - len(values)]  # enough to be refused
+    return values
+
+
+def _number_or_cards(text: str) -> int | Pile:
+    return int(text) if re.fullmatch(r"\s*-?\d{1,18}\s*", text) else read_pile(text)
+
+
+def _is_function(text: str) -> bool:
+    return ".py:" in text.lower()
+
+
+def _function(text: str) -> Any:
+    from .loading import load_module
+
+    file, _, name = text.rpartition(":")
+    found = vars(load_module(file)).get(name.replace("-", "_"))
+    if not callable(found):
+        raise BadInput(f"{file} has no function {name!r}")
+    return found
+
+
+def _users_prints(json: bool) -> contextlib.AbstractContextManager[object]:
+    """Keep what a user's function prints out of the JSON."""
+    return contextlib.redirect_stdout(sys.stderr) if json else contextlib.nullcontext()

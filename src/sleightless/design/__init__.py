@@ -1,0 +1,26 @@
+"""Start from the effect, and get the cards: equal splits, forces, stacks and routes of shuffles."""
+
+from ..results.routines import Force, Route, Stack
+from ..results.splits import Alignment, Alignments, Split
+from .aligning import alignments
+from .errors import NoSolution
+from .forcing import force
+from .routing import route
+from .splitting import count_splits, splits
+from .stacking import stack
+
+__all__ = [
+    "Alignment",
+    "Alignments",
+    "Force",
+    "NoSolution",
+    "Route",
+    "Split",
+    "Stack",
+    "alignments",
+    "count_splits",
+    "force",
+    "route",
+    "splits",
+    "stack",
+]

@@ -1,0 +1,215 @@
+"""The starting order that makes a procedure end as wanted."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Final
+
+from ..engines.play import play
+from ..language.cards import Card
+from ..language.errors import BadInput, OutOfCards, ProcedureError, WrongKind
+from ..language.outcomes import REJECTED, UNFINISHED, Ending
+from ..language.piles import STANDARD, Pile, frozen
+from ..language.procedures import Procedure, procedure
+from ..results.routines import Stack
+from ..results.tables import ReadOnly
+from .errors import NoSolution, TooLarge
+from .following import Follower, Witness, starts_of
+
+MAX_SECONDS: Final = 20
+_SAMPLES: Final = 50
+
+
+def stack(p: Procedure | Callable[[Pile], object], target: str | Iterable[Card]) -> Stack:
+    """The order in which to start, so that a procedure that takes a pile and returns one returns `target`.
+
+    The cards stacked are the procedure's own, if the target is among them, or else those of the target.
+    If the procedure has free choices, `.sure` has the starting positions that are proved to arrive.
+    If no order will do, it raises NoSolution.
+    """
+    follower, wanted = Follower(p), read_order("the target", target)
+    search = _Search(follower, wanted)
+    order = search.solve()
+    sure = _sure(follower, order, wanted) if search.chooses else _arrivals(search.end_of(order), wanted)
+    return Stack(
+        name=follower.name,
+        order=frozen(order),
+        target=frozen(wanted),
+        sure=ReadOnly(sorted((start + 1, end + 1) for end, start in sure.items())),
+        chooses=search.chooses,
+    )
+
+
+def read_order(what: str, cards: str | Iterable[Card]) -> Pile:
+    if not isinstance(cards, Iterable):
+        raise WrongKind(f"{what} is {cards!r:.60}: it must be cards, such as 'AS 2H 3C'")
+    if not (order := Pile(cards)):
+        raise BadInput(f"{what} has no cards")
+    return order
+
+
+class _Search:
+    """Looks for an order that ends in the target when one fixed set of choices is made."""
+
+    def __init__(self, follower: Follower, target: Pile) -> None:
+        self._follower, self._target = follower, target
+        self._seed, self.chooses = 0, False
+        self._cards = self._pick_cards()
+
+    def _run(self, size: int, reveal: Callable[[int], Card]) -> Pile | Ending:
+        dealer = Witness(self._seed)
+        try:
+            return self._follower.run(size, reveal, dealer)
+        finally:
+            self.chooses |= dealer.asked
+
+    def end_of(self, order: Pile) -> Pile | Ending:
+        return self._run(len(order), order.__getitem__)
+
+    def _pick_cards(self) -> Pile:
+        own, trouble = self._follower.own_cards, None
+        for cards in (self._target, STANDARD) if own is None else (own, self._target):
+            if not Counter(self._target) <= Counter(cards):
+                continue
+            try:
+                while (end := self.end_of(cards)) is REJECTED and self.chooses and self._seed < 1000:
+                    self._seed += 1
+            except ProcedureError as error:
+                if not isinstance(error.cause, IndexError):
+                    raise
+                trouble = trouble or error
+                continue
+            if (
+                isinstance(end, Ending)
+                or len(end) == len(self._target)
+                or (self.chooses and len(end) < len(cards))
+            ):
+                return cards
+            trouble = trouble or BadInput(
+                f"from {len(cards)} cards {self._follower.name} returns {len(end)}, "
+                f"but the target has {len(self._target)}"
+            )
+        assert trouble
+        raise trouble
+
+    def solve(self) -> Pile:
+        order = self._by_undoing() or self._by_reading()
+        if order is None:
+            always = " whatever is chosen" * self.chooses
+            raise NoSolution(f"no order of the cards makes {self._follower.name} end in the target{always}")
+        return order
+
+    def _works(self, end: Pile | Ending) -> bool:
+        return isinstance(end, Pile) and list(end) == list(self._target[: len(end) if self.chooses else None])
+
+    def _placed(self, end: Pile, known: dict[int, Card]) -> Pile | None:
+        """The order that puts each card of the target where the card now in its place started."""
+        known = known.copy()
+        for start, card in zip(starts_of(end), self._target):
+            if start is not None and known.setdefault(start, card) != card:
+                return None
+        if not Counter(known.values()) <= Counter(self._cards):
+            return None
+        spare = self._spare(known)
+        return Pile(known[i] if i in known else spare.pop(0) for i in range(len(self._cards)))
+
+    def _spare(self, known: dict[int, Card]) -> list[Card]:
+        return list((Counter(self._cards) - Counter(known.values())).elements())
+
+    def _end_or_none(self, reveal: Callable[[int], Card]) -> Pile | Ending | None:
+        """Running out of cards rules out one order only."""
+        try:
+            return self._run(len(self._cards), reveal)
+        except ProcedureError as error:
+            if isinstance(error.cause, OutOfCards):
+                return None
+            raise
+
+    def _by_undoing(self) -> Pile | None:
+        """Run, and put the wanted cards where the dealt ones came from. Once is enough if no face is read;
+        if each card dealt steers what follows, every round gets one more card right."""
+        order: Pile | None = self._cards
+        for _ in range(len(self._cards) + 2):
+            if order is None or not isinstance(end := self._end_or_none(order.__getitem__), Pile):
+                break
+            if self._works(end):
+                return order
+            order = self._placed(end, {})
+        return None
+
+    def _by_reading(self) -> Pile | None:
+        """Leave each card undecided until its face is read, and try all that it could be."""
+        deadline, unfinished = time.monotonic() + MAX_SECONDS, False
+        for end, known in self._readings():
+            unfinished |= end is UNFINISHED
+            order = self._placed(end, known) if isinstance(end, Pile) else None
+            if order and self._works(self._end_or_none(order.__getitem__) or REJECTED):
+                return order
+            if time.monotonic() > deadline:
+                raise TooLarge(
+                    f"{self._follower.name} reads the faces of too many cards to try every order in the "
+                    f"limit of {MAX_SECONDS} s: stack fewer cards, or count in place of reading them"
+                )
+        if unfinished:
+            raise TooLarge(f"no order was found, but with some {self._follower.name} did not finish")
+        return None
+
+    def _readings(self) -> Iterator[tuple[Pile | Ending | None, dict[int, Card]]]:
+        untried: list[list[Card]] = []  # for each card read so far, what it is now, last, and may yet be
+        known: dict[int, Card] = {}
+
+        def reveal(start: int) -> Card:
+            if start not in known:
+                if len(known) == len(untried):
+                    untried.append(list(dict.fromkeys(self._spare(known)))[::-1])
+                known[start] = untried[len(known)][-1]
+            return known[start]
+
+        while True:
+            known.clear()
+            yield self._end_or_none(reveal), known
+            while untried and len(untried[-1]) == 1:
+                untried.pop()
+            if not untried:
+                return
+            untried[-1].pop()
+
+
+def _arrivals(end: Pile | Ending, target: Pile) -> dict[int, int]:
+    """For each place in the target whose card arrived, where it started."""
+    cards = zip(starts_of(end), end, target) if isinstance(end, Pile) else ()
+    return {i: start for i, (start, card, wanted) in enumerate(cards) if start is not None and card == wanted}
+
+
+def _sure(follower: Follower, order: Pile, target: Pile) -> dict[int, int]:
+    """The arrivals that hold in every run: guessed from a few, then proved or struck off."""
+    from ..engines.prove import prove
+
+    ends = (follower.run(len(order), order.__getitem__, Witness(seed)) for seed in range(1001))
+    sure: dict[int, int] | None = None
+    for _, end in zip(range(_SAMPLES), (end for end in ends if end is not REJECTED)):
+        arrived = _arrivals(end, target)
+        sure = arrived if sure is None else dict(sure.items() & arrived.items())
+    while sure:
+        verdict = prove(_arriving(follower.using(order), frozen(target), tuple(sure)))
+        if verdict:
+            return sure
+        if verdict.counterexample is None:
+            raise TooLarge(f"{follower.name} has too many runs to prove which cards are sure to arrive")
+        # Only the decisions up to the failed claim are needed, and those are all of the procedure's.
+        missed = play(follower.using(order), replay=verdict.counterexample.decisions).outcome
+        held = missed if isinstance(missed, Pile) else Pile()
+        still = {i: start for i, start in sure.items() if i < len(held) and held[i] == target[i]}
+        sure = still if len(still) < len(sure) else {}
+    raise NoSolution(f"no card is sure to arrive anywhere: the choices in {follower.name} can move them all")
+
+
+def _arriving(stacked: Procedure, target: Pile, places: tuple[int, ...]) -> Procedure:
+    def arriving() -> None:
+        end = stacked()
+        for place in places:
+            assert place < len(end) and end[place] == target[place]
+
+    return procedure(arriving)
