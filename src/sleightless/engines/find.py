@@ -1,0 +1,123 @@
+"""Search the runs of a seed for one with a wanted outcome, or for the largest or smallest."""
+
+from __future__ import annotations
+
+import inspect
+import warnings
+from collections.abc import Callable
+from typing import Any, Final
+
+from ..language.errors import BadInput, WrongKind
+from ..language.outcomes import MAX_STEPS, Ending, Outcome
+from ..language.procedures import Procedure
+from ..language.shuffles import check_shuffle, shuffle_named
+from ..results.keys import key_among
+from ..results.run import Run
+from ..results.search import Goal, Search
+from ..results.tables import natural_order
+from .counting import Table
+from .hunting import Hunt, Test, unsteady
+from .options import MAX_THREADS, MAX_TRIALS, Notice, check_procedure, check_seed, check_steps, whole
+from .runner import Runner
+from .simulate import ENGINES, usable_cores
+
+TRIALS: Final = 10_000_000
+
+
+def find(
+    p: Procedure,
+    *,
+    outcome: Outcome | Callable[[Any], object] = None,
+    goal: Goal | None = None,
+    trials: int | float = TRIALS,
+    seed: int | None = None,
+    threads: int | None = None,
+    engine: str | None = None,
+    shuffle: str | None = None,
+    progress: Callable[[int], object] | None = None,
+    max_steps: int = MAX_STEPS,
+) -> Run | None:
+    """The first of `trials` runs that has this `outcome`, or the "max" or "min" `goal`; None if none has.
+
+    `outcome` may also be a function that is true of the values wanted. The runs are those that `simulate`
+    plays, so a seed gives the same run on every engine and any number of threads.
+
+    `progress` is called with the number of runs looked at. If it returns True, or on Ctrl-C, the search
+    ends with the best run so far. Ctrl-C raises KeyboardInterrupt if there is none.
+    """
+    how = {"threads": threads, "engine": engine, "shuffle": shuffle, "max_steps": max_steps}
+    done = search(p, outcome=outcome, goal=goal, trials=trials, seed=seed, progress=progress, **how)
+    if done.interrupted and not done.run:
+        raise KeyboardInterrupt
+    if done.unfinished:
+        text = f"{done.unfinished:,} of the runs had not ended after max_steps={done.max_steps:,}"
+        warnings.warn(f"{text}, and were passed over", Notice, stacklevel=2)
+    return done.run
+
+
+def search(
+    p: Procedure,
+    *,
+    outcome: Outcome | Callable[[Any], object] = None,
+    goal: Goal | None = None,
+    trials: int | float = TRIALS,
+    seed: int | None = None,
+    threads: int | None = None,
+    engine: str | None = None,
+    shuffle: str | None = None,
+    progress: Callable[[int], object] | None = None,
+    max_steps: int = MAX_STEPS,
+) -> Search:
+    """As `find`, with all that the search came to."""
+    wish = _wish(check_procedure(p), outcome, goal)
+    limit = whole("trials", trials, 1, MAX_TRIALS)
+    seed, max_steps, shuffle = check_seed(seed), check_steps(max_steps), check_shuffle(shuffle)
+    threads = usable_cores() if threads is None else whole("threads", threads, 1, MAX_THREADS)
+    if engine is not None and engine not in ENGINES:
+        raise BadInput(f"{engine!r} is not an engine: name one of {', '.join(ENGINES)}, or leave it out")
+    if progress is not None and not callable(progress):
+        raise WrongKind(f"progress={progress!r} is not a function: it is called with the runs looked at")
+
+    mix = shuffle_named(shuffle)
+    table = Table(p, seed=seed, trials=limit, engine=engine, max_steps=max_steps, shuffle=mix)
+    if table.notice:
+        warnings.warn(table.notice, Notice, stacklevel=3)
+    hunt = Hunt(table, wish, limit)
+    stopped = interrupted = False
+    try:
+        stopped = hunt.go(threads, progress)
+    except KeyboardInterrupt:
+        stopped = interrupted = True
+    played, unfinished, best = hunt.findings
+    run = best and Runner(p, max_steps).record(best.dealer)
+    if best and run and run.outcome != best.outcome:
+        raise unsteady()
+    return Search(
+        name=p.name,
+        rules=inspect.cleandoc(p._function.__doc__ or ""),
+        parameters=p.parameters,
+        goal=goal,
+        run=run,
+        game=best and best.game + 1,
+        trials=best.game + 1 if best and not goal else played,
+        met=() if run else tuple(sorted(hunt.met, key=natural_order)),
+        unfinished=unfinished if goal else 0,
+        seed=seed,
+        max_steps=max_steps,
+        shuffle=shuffle,
+        stopped=stopped,
+        interrupted=interrupted,
+    )
+
+
+def _wish(p: Procedure, outcome: Outcome | Callable[[Any], object], goal: Goal | None) -> Test | Goal:
+    if (outcome is None) == (goal is None):
+        raise BadInput('say what to find: either outcome=, or goal="max" or goal="min"')
+    if goal is not None:
+        if goal not in ("max", "min"):
+            raise BadInput(f'the goal {goal!r:.60} is neither "max" nor "min"')
+        return goal
+    if callable(test := outcome):
+        return lambda tally: any(test(value) for value in tally if not isinstance(value, Ending))
+    key_among(p.name, outcome, ())  # refuses at once what is no outcome at all
+    return lambda tally: key_among(p.name, outcome, tally) in tally
