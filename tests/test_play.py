@@ -181,7 +181,11 @@ def test_an_error_in_ask_is_not_the_procedures():
 @pytest.mark.parametrize(
     ("p", "options", "message"),
     [
-        (catalog.simon, {"deck": "AS 4H 6C 6C 9H"}, "the 4 cards shuffled: missing 7D; extra 6C 9H"),
+        (
+            catalog.simon,
+            {"deck": "AS 4H 6C 6C 9H"},
+            "the 4 cards shuffled: missing 7D; duplicated 6C; extra 9H",
+        ),
         (catalog.simon, {"deck": "AS 4X"}, "'4X' is not a card"),
         (catalog.simon, {"deck": 5}, "deck is 5"),
         (little, {"deck": "AS"}, "little never shuffled"),

@@ -1,5 +1,7 @@
 """The arguments that commands share. Numbers arrive as text and are read by `values`."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Parameter
@@ -12,10 +14,34 @@ def flag(metavar: str, about: str, **more: Any) -> Parameter:
 Target: TypeAlias = Annotated[
     str, Parameter(name="PROCEDURE", help="A catalogue name, FILE.py, or FILE.py:FUNCTION.")
 ]
-Settings: TypeAlias = Annotated[
-    list[str] | None,
-    flag("NAME=VALUE", "Set a parameter, such as court=10. Repeat for more.", name="--set", json_list=False),
-]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetUp:
+    """Each `--set`, and how the piles on this command line are written."""
+
+    values: Annotated[
+        list[str] | None,
+        flag(
+            "NAME=VALUE", "Set a parameter, such as court=10. Repeat for more.", name="--set", json_list=False
+        ),
+    ] = None
+    language: Annotated[
+        str | None, flag("CODE", "The language of the cards given: en, de, fr or es. Default: en.")
+    ] = None
+    bottom_first: Annotated[bool, Parameter(help="The cards given run from the bottom up.")] = False
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.values or ())
+
+    def words(self) -> list[str]:
+        """The same flags again, for a command that is offered to the user."""
+        words = [word for setting in self for word in ("--set", setting)]
+        words += ["--language", self.language] if self.language else []
+        return words + ["--bottom-first"] * self.bottom_first
+
+
+Settings: TypeAlias = Annotated[SetUp | None, Parameter(name="*")]
 Seed: TypeAlias = Annotated[
     str | None, flag("N", "The same seed gives the same result. Default: one is picked and shown.")
 ]

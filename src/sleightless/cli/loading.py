@@ -35,7 +35,7 @@ def find_procedure(target: str) -> Procedure:
     if not file or not name.replace("-", "_").isidentifier():  # the colon of C:\tricks.py
         file, name = target.removesuffix(":"), ""
     if not name and not file.lower().endswith(".py") and Path(file).name == file:
-        return _from_catalogue(file)
+        return from_catalogue(file)
     module = load_module(file)
     offered = procedures_in(module)
     if name:
@@ -56,7 +56,7 @@ def find_procedure(target: str) -> Procedure:
     return offered.popitem()[1]
 
 
-def _from_catalogue(name: str) -> Procedure:
+def from_catalogue(name: str) -> Procedure:
     entries = catalogue()
     spelled = name.lower().replace("_", "-").replace(" ", "-")
     if spelled in entries:
@@ -73,7 +73,9 @@ def _is_file(name: str) -> bool:
 
 
 def _nearest(name: str, names: Iterable[str]) -> str:
-    near = difflib.get_close_matches(name, names, 1) or [other for other in names if name and name in other]
+    near = difflib.get_close_matches(name, names, 1) or [
+        other for other in names if name and (name in other or other in name)
+    ]
     return f"did you mean {near[0]!r}?" if near else ""
 
 

@@ -1,16 +1,14 @@
 """`sleightless play`."""
 
-import os
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from ..language.errors import BadInput, ProcedureError
+from ..language.errors import ProcedureError
 from ..language.outcomes import FAILED, UNFINISHED
-from ..language.piles import Pile
 from . import status
 from .flags import Json, MaxSteps, Seed, Settings, Target, flag
-from .values import read_counts, read_pile
+from .values import read_counts
 
 
 def command(
@@ -23,7 +21,9 @@ def command(
     deck: Annotated[
         str | None,
         flag(
-            "CARDS", 'The result of the first shuffle, top first: "AS 10H QD ...".', allow_leading_hyphen=True
+            "CARDS",
+            'The result of the first shuffle, top first: "AS 10H QD ...", a file, or a name such as aronson.',
+            allow_leading_hyphen=True,
         ),
     ] = None,
     replay: Annotated[
@@ -35,11 +35,12 @@ def command(
 ) -> int:
     from ..engines.play import play
     from .asking import play_aloud
+    from .decks import read_deck
     from .replays import read_replay
     from .running import loaded, report
 
     options = read_counts(seed=seed, max_steps=max_steps)
-    options["deck"] = None if deck is None else _deck(deck)
+    options["deck"] = None if deck is None else read_deck(deck, settings)
     options["replay"] = [] if replay is None else read_replay(replay)
     try:
         with loaded(target, settings, json, max_steps) as p:
@@ -52,11 +53,3 @@ def command(
     if run.outcome is FAILED:
         return status.REFUTED
     return status.OUT_OF_BUDGET if run.outcome is UNFINISHED else status.OK
-
-
-def _deck(text: str) -> Pile:
-    try:
-        return read_pile(text)
-    except BadInput as error:
-        reason = f"give the cards themselves, not the file {text}" if os.path.isfile(text) else error
-        raise BadInput(f"--deck: {reason}") from None

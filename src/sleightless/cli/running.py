@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Final
 
@@ -17,17 +17,16 @@ from ..language.errors import ProcedureError
 from ..language.procedures import Procedure
 from ..results.run import Run
 from ..views.words import printable
+from .decks import set_up
+from .flags import SetUp
 from .loading import find_procedure
 from .replays import code_of
-from .values import with_settings
 
 _LONGEST_CODE: Final = 1000
 
 
 @contextmanager
-def loaded(
-    target: str, settings: Sequence[str] | None, json: bool, max_steps: str | None
-) -> Iterator[Procedure]:
+def loaded(target: str, settings: SetUp | None, json: bool, max_steps: str | None) -> Iterator[Procedure]:
     """The procedure named, ready to be called within this block.
 
     Warnings become plain lines on standard error, an error in the procedure gains the command that
@@ -37,10 +36,10 @@ def loaded(
         warnings.simplefilter("default", Notice)
         warnings.showwarning = _show_warning
         try:
-            yield with_settings(find_procedure(target), settings or ())
+            yield set_up(find_procedure(target), settings)
         except ProcedureError as error:
             if isinstance(error.run, Run):
-                flags = [word for setting in settings or () for word in ("--set", setting)]
+                flags = settings.words() if settings else []
                 flags += ["--max-steps", max_steps] if max_steps else []
                 command = ["sleightless", "play", target, *flags, *_replaying(error.run)]
                 quoted = subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)

@@ -13,8 +13,11 @@ from typing import Any, Final
 
 from ..language.cards import Card
 from ..language.errors import BadInput
-from ..language.piles import STANDARD, Pile
+from ..language.notation.orders import named_order
+from ..language.piles import Pile
 from ..language.procedures import Procedure
+
+PileReader = Callable[[str], Pile]
 
 _SIZES: Final = {
     "k": 3,
@@ -31,7 +34,7 @@ _COUNT: Final = re.compile(
     rf"(?P<whole>[-+]?(?:\d{{1,3}}(?:[,_ ]\d{{3}}){{1,9}}|\d{{1,30}}))"
     rf"(?:(?P<part>\.\d{{1,20}})?(?:e(?P<power>\+?\d{{1,2}})| ?(?P<size>{'|'.join(_SIZES)})))?"
 )
-_STANDARD: Final = re.compile(r"standard(?:\[(-?\d{1,4})?:(-?\d{1,4})?\])?(?:\*(\d{1,4}))?")
+_NAMED: Final = re.compile(r"([a-z_()-]+)(?:\[(-?\d{1,4})?:(-?\d{1,4})?\])?(?:\*(\d{1,4}))?")
 _TRUTHS: Final = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
@@ -53,15 +56,18 @@ def read_counts(**texts: str | None) -> dict[str, Any]:
     return {name: read_count(text, "--" + name.replace("_", "-")) for name, text in given.items()}
 
 
-def read_pile(text: str) -> Pile:
-    """Cards, top first, or the standard deck as Python would slice and repeat it: STANDARD[:13]*2."""
-    if match := _STANDARD.fullmatch(text.lower().replace(" ", "")):
-        start, stop, times = (None if part is None else int(part) for part in match.groups())
-        return STANDARD[start:stop] * (1 if times is None else times)
-    return Pile(text)
+def read_pile(text: str, language: str = "en") -> Pile:
+    """Cards, top first, or a named order as Python would slice and repeat it: STANDARD[:13]*2.
+
+    This never opens a file, so it is safe for text from a web page; `decks.given_pile` does.
+    """
+    if (match := _NAMED.fullmatch(text.lower().replace(" ", ""))) and named_order(match[1]):
+        start, stop, times = (None if part is None else int(part) for part in match.groups()[1:])
+        return Pile(match[1])[start:stop] * (1 if times is None else times)
+    return Pile(text, language=language)
 
 
-def with_settings(p: Procedure, settings: Iterable[str]) -> Procedure:
+def with_settings(p: Procedure, settings: Iterable[str], piles: PileReader = read_pile) -> Procedure:
     """The procedure with each NAME=VALUE of `--set` applied."""
     values: dict[str, Any] = {}
     for setting in settings:
@@ -76,19 +82,21 @@ def with_settings(p: Procedure, settings: Iterable[str]) -> Procedure:
         if name in values:
             raise BadInput(f"--set gives {name} twice")
         try:
-            values[name] = read_value(p, name, text)
+            values[name] = read_value(p, name, text, piles)
         except BadInput as error:
             raise BadInput(f"--set {name}: {error}") from None
     return p.using(**values)
 
 
-def read_value(p: Procedure, name: str, text: str) -> Any:
+def read_value(p: Procedure, name: str, text: str, piles: PileReader = read_pile) -> Any:
     """The text as a value for one parameter, going by its annotation and its default."""
     kinds = _kinds(p, name)
     known = [kind for kind in _READERS if kind in kinds]
     for kind in known:
         try:
-            return _READERS[kind][1](text)
+            if kind is Card:
+                return _one_card(text, piles)
+            return piles(text) if kind is Pile else _READERS[kind][1](text)
         except (ValueError, KeyError) as error:
             if kind in (Card, Pile) and kind is known[-1]:
                 raise BadInput(str(error)) from None
@@ -100,6 +108,13 @@ def read_value(p: Procedure, name: str, text: str) -> Any:
                 return text
     wanted = " or ".join(_READERS[kind][0] for kind in reversed(known)) or "a plain Python value"
     raise BadInput(f"{text!r} is not {wanted}")
+
+
+def _one_card(text: str, piles: PileReader) -> Card:
+    cards = piles(text)
+    if len(cards) != 1:
+        raise BadInput(f"{text!r} is not a card: it is {len(cards)} cards")
+    return cards.top
 
 
 def _kinds(p: Procedure, name: str) -> set[object]:

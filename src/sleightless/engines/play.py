@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import copy
 import reprlib
+import warnings
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
-from ..language.cards import Card, code_of
+from ..language.cards import NO_SUIT, Card, code_of
 from ..language.decisions import Dealer, RandomDealer, dealing
 from ..language.errors import BadInput, WrongKind
+from ..language.notation.text import differences
 from ..language.outcomes import MAX_STEPS, UNFINISHED
 from ..language.piles import Pile, frozen
 from ..language.procedures import Procedure
 from ..results.run import Decision, Kind, Run
-from .options import check_seed
+from .options import Notice, check_seed
 from .recording import in_words
 from .runner import Runner
 
@@ -164,20 +166,32 @@ def _decisions(replay: Iterable[Decision] | None) -> list[Decision]:
 
 def _stacked(cards: list[Card], deck: Pile) -> list[Card]:
     """The cards in the deck's order. Each keeps its facing, which text cannot give."""
-    missing, extra = Counter(cards) - Counter(deck), Counter(deck) - Counter(cards)
-    if missing or extra:
-        lists = [
-            f"{word} {frozen(c.elements())}" for word, c in [("missing", missing), ("extra", extra)] if c
-        ]
-        raise _refusal(
-            f"the deck given is not an order of the {len(cards)} cards shuffled: {'; '.join(lists)}"
-        )
+    if Counter(cards) != Counter(deck) and deck and all(card.suit == NO_SUIT for card in deck):
+        return _filled_in(cards, deck)
+    _check_same(deck, cards)
     if Counter(map(code_of, cards)) == Counter(map(code_of, deck)):
         return list(deck)
     alike: dict[Card, deque[Card]] = defaultdict(deque)
     for card in cards:
         alike[card].append(card)
     return [alike[card].popleft() for card in deck]
+
+
+def _filled_in(cards: list[Card], ranks: Pile) -> list[Card]:
+    """The cards in an order that gives only ranks, with a blank for any rank that it never names."""
+    named = {card.rank for card in ranks}
+    alike: dict[Card, deque[Card]] = defaultdict(deque)
+    for card in cards:
+        alike[Card(card.rank if card.rank in named or 0 not in named else 0)].append(card)
+    _check_same(ranks, [rank for rank, some in alike.items() for _ in some])
+    left_open = "suits or plain cards" if 0 in named else "suits"
+    warnings.warn(Notice(f"the deck gives no {left_open}, so they were filled in, in order"), stacklevel=1)
+    return [alike[rank].popleft() for rank in ranks]
+
+
+def _check_same(deck: Pile, cards: list[Card]) -> None:
+    if faults := differences(deck, cards):
+        raise _refusal(f"the deck given is not an order of the {len(cards)} cards shuffled: {faults}")
 
 
 def _asked(ask: Ask, prompt: str, options: Sequence[object]) -> int:

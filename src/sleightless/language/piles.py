@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import Final
 
 from .cards import ACE, KING, NO_SUIT, Card
-from .errors import BadInput
+from .errors import BadInput, WrongKind
 from .moves import Moves
 from .notation import read_cards
 from .primitives import check_size, only_cards
@@ -15,14 +16,37 @@ from .primitives import check_size, only_cards
 class Pile(Moves):
     """Cards in order, with the top card at `[0]`: `Pile("AS 2H")` or `Pile(cards)`.
 
+    Text may be in any usual notation, or name an order such as "mnemonica". `language` is "en", "de", "fr" or
+    "es"; `bottom_first` says that the cards are given from the bottom up.
+
     A pile is a reference, like a list, and has a list's methods beside the moves of the card table.
     """
 
     __slots__ = ()
 
-    def __init__(self, cards: str | Iterable[Card] = ()) -> None:
-        self._cards = only_cards(read_cards(cards) if isinstance(cards, str) else cards)
+    def __init__(
+        self, cards: str | Iterable[Card] = (), *, language: str = "en", bottom_first: bool = False
+    ) -> None:
+        self._cards = only_cards(read_cards(cards, language) if isinstance(cards, str) else cards)
         self._frozen = False
+        if bottom_first:
+            self._cards.reverse()
+
+    @classmethod
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        language: str = "en",
+        bottom_first: bool = False,
+        full: bool = False,
+    ) -> Pile:
+        """The deck in a text, CSV, .xlsx or StackView file. With `full`, it must be the standard 52."""
+        from .notation.files import read_file
+
+        if not isinstance(path, str | os.PathLike):
+            raise WrongKind(f"{path!r} is not the name of a file")
+        return Pile(read_file(path, language, full), bottom_first=bottom_first)
 
     @classmethod
     def numbered(cls, n: int) -> Pile:
@@ -33,8 +57,9 @@ class Pile(Moves):
         return Pile(Card(rank) for rank in range(1, n + 1))
 
     def __str__(self) -> str:
-        if any(card.rank > KING for card in self):
-            return " ".join(str(card.rank if card.suit == NO_SUIT else card) for card in self)
+        # Among cards with suits, a 1 would read back as a position.
+        if any(card.rank > KING for card in self) and all(card.suit == NO_SUIT for card in self):
+            return " ".join(str(card.rank) for card in self)
         return " ".join(map(str, self))
 
     def __format__(self, spec: str) -> str:

@@ -1,0 +1,160 @@
+"""Deck files: text, CSV, Excel workbooks and StackView stacks."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Final
+
+from ..cards import Card
+from ..errors import BadInput
+from .languages import ENGLISH, Language, language_called, plain
+from .orders import named_order
+from .scanning import Unreadable, is_prose
+from .tables import Row, Table, rows_of
+from .text import MAX_BYTES, Line, differences, read_lines
+
+MAX_LINES: Final = 5000
+_OTHER_KINDS: Final = {
+    b"\xd0\xcf\x11\xe0": "an old Excel or Word file, or has a password",
+    b"%PDF": "a PDF",
+    b"{\\rtf": "rich text",
+    b"\x1f\x8b": "compressed",
+}
+SAVE_AS: Final = "save it as text, CSV or .xlsx"
+
+
+def read_file(path: str | os.PathLike[str], language: str, full: bool) -> list[Card]:
+    """The cards in a file, top card first. With `full`, they must be the 52 of a standard deck."""
+    tongue, name = language_called(language), os.fspath(path)
+    data = _contents(name)
+    unit = "line"
+    try:
+        if data.startswith(b"PK\x03\x04"):
+            from .workbooks import table_in
+
+            unit = "row"
+            cards = table_in(data, tongue).cards()
+        else:
+            cards = _from_bytes(data, Path(name).suffix.lower(), tongue)
+    except Unreadable as error:
+        where = f"{name}, {unit} {error.line}" if error.line else name
+        raise BadInput(f"{where}: {error.reason}") from None
+    except BadInput as error:
+        raise BadInput(f"{name}: {error}") from None
+    if not cards:
+        raise BadInput(f"{name} holds no cards")
+    if full and (faults := differences(cards)):
+        raise BadInput(f"{name} is not a full deck: {faults}")
+    return cards
+
+
+def _contents(name: str) -> bytes:
+    try:
+        path = Path(name).expanduser()
+        if path.is_dir():
+            raise BadInput(f"{name} is a folder, not a deck file")
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise BadInput(f"there is no file {name}") from None
+    except (OSError, RuntimeError, ValueError) as error:
+        raise BadInput(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
+    if len(data) > MAX_BYTES:
+        raise BadInput(f"{name} is too large for a deck file: the limit is {MAX_BYTES:,} bytes")
+    return data
+
+
+def _from_bytes(data: bytes, suffix: str, language: Language) -> list[Card]:
+    for start, kind in _OTHER_KINDS.items():
+        if data.startswith(start):
+            raise BadInput(f"this file is {kind}: {SAVE_AS}")
+    failures = []
+    for text in _decodings(data):
+        try:
+            return _from_text(text, suffix, language)
+        except Unreadable as failure:
+            failures.append(failure)
+    raise failures[0] if failures else BadInput(f"this file is not text: {SAVE_AS}")
+
+
+def _decodings(data: bytes) -> Iterator[str]:
+    """The text in the encoding that it shows, or else in each that Excel saves without saying so."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encodings = ["utf-32"]
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in data.rstrip(b"\0"):
+        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
+    else:
+        encodings = ["utf-8", "cp1252", "mac-roman", "cp850"]
+    for encoding in encodings:
+        try:
+            text = data.decode(encoding).rstrip("\0")
+        except UnicodeError:
+            continue
+        if not re.search("[\0-\x08]", text):
+            yield text.removeprefix("\ufeff")
+        if encoding == "utf-8":
+            return
+
+
+def _from_text(text: str, suffix: str, language: Language) -> list[Card]:
+    lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if plain(line).strip()]
+    if len(lines) > MAX_LINES:
+        raise BadInput(f"this is too long for a deck file: the limit is {MAX_LINES:,} lines")
+    if suffix == ".svf" or (lines and lines[-1][1].strip().lower().startswith("backdesign")):
+        return _stackview(lines)
+    if len(lines) == 1 and named_order(lines[0][1]):
+        return read_lines(lines, language)
+    if suffix in (".csv", ".tsv") or sum("\t" in line.strip() for _, line in lines) > 1:
+        return Table(_csv_rows(text), language).cards()
+    while lines and _is_title(lines[0][1], language):
+        del lines[0]
+    return read_lines(lines, language)
+
+
+def _is_title(line: str, language: Language) -> bool:
+    if not is_prose(line, language) or re.match(r"\s*#?\d+[.):]\s", line):
+        return False
+    try:  # "Starting hands: ..." is not one
+        return bool(named_order(line)) or not read_lines([(0, line)], language)
+    except Unreadable:
+        return True
+
+
+def _csv_rows(text: str) -> list[Row]:
+    lines = [line + "\n" for line in text.splitlines()]
+    if declared := re.match(r'"?sep=(.)', text, re.IGNORECASE):
+        lines[0] = "\n"
+    separator = (
+        declared[1] if declared else max("\t;|,", key=lambda sign: sum(sign in line for line in lines))
+    )
+    lines = ["\n" if re.match(r"\s*#\s+\w", line) else line for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        return rows_of((reader.line_num, cells) for cells in reader)
+    except csv.Error as error:
+        raise Unreadable(f"this is not CSV: {error}", reader.line_num) from None
+
+
+def _stackview(lines: list[Line]) -> list[Card]:
+    """Each card follows its number in the memorised stack, which need not be where it now lies."""
+    lines = [(n, plain(text).strip()) for n, text in lines if not re.match(r"\s*\w+\s*=", text)]
+    cards = []
+    for i, (line, text) in enumerate(lines):
+        if i % 2 == 0 and not re.fullmatch("[0-9]{1,4}", text):
+            raise Unreadable(
+                f"{text[:40]!r} is not a stack number: StackView puts one before each card", line
+            )
+        if i % 2:
+            cards += read_lines([(line, text)], ENGLISH)
+            if len(cards) != (i + 1) // 2 or not (cards[-1].red or cards[-1].black):
+                raise Unreadable(f"{text[:40]!r} is not a card: StackView puts one after each number", line)
+    if faults := differences(cards):
+        raise BadInput(f"a StackView stack is a full deck, and this is not: {faults}")
+    return cards

@@ -1,0 +1,276 @@
+"""One line of text as tokens: cards, and the numbers and marks that may stand among them."""
+
+from __future__ import annotations
+
+import difflib
+import enum
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Final, NamedTuple
+
+from ..cards import ACE, KING, MAX_CARDS, NO_SUIT, RANK_SIGNS, Card
+from ..errors import BadInput
+from .languages import ENGLISH, GERMAN, KNIGHTS, LANGUAGES, Language, plain
+from .orders import ORDERS, named_order
+
+BLANK: Final = Card(0)
+
+
+class Kind(enum.Enum):
+    CARDS = "cards with suits"
+    JOKER = "a joker or blank"
+    RANKS = "cards without suits"
+    NUMBER = "a card without a suit, or a position"
+    RUN = "ranks and dashes with nothing between, as in beggar-my-neighbour"
+    POSITION = "a position, marked as one"
+
+
+class Spaced(enum.Enum):
+    """How a suit that stands by itself joins the ranks near it."""
+
+    RANK_FIRST = "A ♠ K ♥"
+    SUIT_FIRST = "♠ A ♥ K"
+    HOLDINGS = "♠ A K Q ♥ J 2"
+
+
+class Token(NamedTuple):
+    kind: Kind
+    cards: tuple[Card, ...]
+    text: str
+    line: int = 0
+
+    @property
+    def number(self) -> int:
+        return int(re.sub(r"\D", "", self.text))
+
+
+class Unreadable(BadInput):
+    """Text that is not cards, or could be read in two ways. The line is 0 if none is to blame."""
+
+    def __init__(self, reason: str, line: int = 0) -> None:
+        super().__init__(reason, line)
+        self.reason, self.line = reason, line
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.reason}" if self.line else self.reason
+
+
+# A full stop ends a sentence; after a number it marks a position, and two make a range.
+_BETWEEN: Final = re.compile(r"""(?:[\s,;|/\[\]{}"'`“”‘’„«»=•·_→]|-?>|(?<![\d.])\.(?!\S))+""")
+_SYMBOL: Final = "[♣♥♠♦]"
+_Make = Callable[[re.Match[str]], tuple[Kind, Iterable[Card]]]
+
+
+def words_of(line: str) -> str:
+    """The line with one space for whatever stands between cards."""
+    line = re.sub(r"\((\d{1,4})\)", r" \1: ", plain(line))
+    line = re.sub(r"(?<!\w)(\d{1,4})\)", r"\1:", line) if "(" not in line else line
+    return _BETWEEN.sub(" ", line.replace("(", " ").replace(")", " ")).strip()
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})"
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE | re.ASCII)
+
+
+class Scanner:
+    """Tries each form of writing in turn, at the start of each word."""
+
+    def __init__(self, language: Language, spaced: Spaced) -> None:
+        self._language = language
+        rank, suit = _any_of(language.ranks), _any_of(language.suits)
+        sign = _any_of(word for word in language.ranks if len(word) == 1 or word == "10")
+        letter = _any_of(word for word in language.suits if len(word) <= 2)
+        of, to = f"[ -]?{language.of}[ -]?", r"(?:[-–—]| ?\.\.\.? ?| (?:to|through|thru|bis) )"
+        after, before = (" ?", "") if spaced is Spaced.RANK_FIRST else ("", " ?")
+        self._ranks, self._fillers = _pattern(sign), _pattern(f"{_any_of(language.fillers)} ")
+        self._pairs = _pattern(f"(?P<rank>{sign})(?P<suit>{letter})")
+        self._suit_first_pairs = _pattern(f"(?P<suit>{letter})(?P<rank>{sign})")
+        self._position = _pattern(r"(?:#\d{1,4}(?!\d)[.:]?|\d{1,4}(?: ?:|\.(?!\.|\d+(?: |$)))) ?")
+        gap = " ?" if spaced is Spaced.HOLDINGS else ""
+        forms: list[tuple[str, _Make]] = [
+            (_any_of(language.jokers) + "|-", lambda _: (Kind.JOKER, [BLANK])),
+            (r"[AKQJ](?:-[AKQJ])++", self._two_ways),
+            (f"(?P<first>{rank}){to}(?P<last>{rank})(?:{of}|{after})(?P<suit>{suit})", self._range),
+            (f"(?P<first>{rank})(?P<suit>{suit}){to}(?P<last>{rank})(?P<other>{suit})", self._range),
+            (f"(?P<suit>{suit}){before}(?P<first>{rank}){to}(?P<other>{suit})?(?P<last>{rank})", self._range),
+            (f"(?P<rank>{rank})(?:{of}|-|{after})(?P<suit>{suit})", self._one),
+            (f"(?:{_SYMBOL}(?:{gap}(?>{sign}))+)+", self._holdings),
+            (f"(?P<suit>{suit})(?:-|{before})(?P<rank>{rank})", self._one),
+            (f"(?>{sign}{letter})++", lambda match: self._many(self._pairs, match)),
+            (f"(?>{letter}{sign})++", lambda match: self._many(self._suit_first_pairs, match)),
+            (rf"(?P<first>{rank}|\d{{1,4}}){to}(?P<last>{rank}|\d{{1,4}})", self._range),
+            (r"\d{1,4}", self._number),
+            (rank, lambda match: (Kind.RANKS, [Card(self._rank(match[0]))])),
+            # In German, KA is diamonds.
+            (r"(?!KA(?: |$))" * (language is GERMAN) + "[-AKQJ]++", self._run),
+        ]
+        self._forms = [(_pattern(f"(?:{form})(?: |$)"), make) for form, make in forms]
+
+    def tokens(self, words: str) -> Iterator[Token]:
+        at = 0
+        while at < len(words):
+            if match := self._fillers.match(words, at):
+                pass
+            elif match := self._position.match(words, at):
+                yield Token(Kind.POSITION, (), match[0].strip())
+            else:
+                match, make = self._form_at(words, at)
+                kind, cards = make(match)
+                yield Token(kind, tuple(cards), match[0].strip())
+            at = match.end()
+
+    def knows(self, words: str) -> bool:
+        """Whether the text starts with a card that has a suit."""
+        try:
+            match, make = self._form_at(words, 0)
+            return make(match)[0] is Kind.CARDS
+        except Unreadable:
+            return False
+
+    def _form_at(self, words: str, at: int) -> tuple[re.Match[str], _Make]:
+        for pattern, make in self._forms:
+            if match := pattern.match(words, at):
+                return match, make
+        raise NotACard(words, at, self._language)
+
+    def _rank(self, word: str) -> int:
+        word = word.strip().lower()
+        rank = int(word) if word.isdigit() else self._language.ranks[word]
+        if rank > MAX_CARDS:
+            raise Unreadable(f"{word!r} is not a card: numbered cards go up to {MAX_CARDS:,}")
+        return rank
+
+    def _card(self, match: re.Match[str]) -> Card:
+        return Card(self._rank(match["rank"]), self._language.suits[match["suit"].lower()])
+
+    def _one(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
+        return Kind.CARDS, [self._card(match)]
+
+    def _many(self, pairs: re.Pattern[str], match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
+        return Kind.CARDS, map(self._card, pairs.finditer(match[0]))
+
+    def _holdings(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
+        holdings = re.findall(f"({_SYMBOL})([^♣♥♠♦]*)", match[0])
+        if any(re.search(r"1(?!0)", ranks) for _, ranks in holdings):  # ♠12 is a queen, not an ace and a two
+            one = re.fullmatch(rf"(?P<suit>{_SYMBOL}) ?(?P<rank>1[1-3]?) ?", match[0])
+            if not one:
+                raise Unreadable(f"{match[0].strip()!r} is not a card: write {self._language.advice}")
+            return self._one(one)
+        suits = self._language.suits
+        return Kind.CARDS, [
+            Card(self._rank(rank), suits[suit])
+            for suit, ranks in holdings
+            for rank in self._ranks.findall(ranks)
+        ]
+
+    def _number(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
+        return Kind.NUMBER, [Card(self._rank(match[0]))]
+
+    def _run(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
+        return Kind.RUN, [Card(RANK_SIGNS.index(sign)) for sign in match[0].strip().upper()]
+
+    def _two_ways(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
+        if self._language.suits.get(match.string[match.end() :].partition(" ")[0].lower()) is None:
+            text = match[0].strip()
+            raise Unreadable(
+                f"the dash in {text!r} could be a range or a blank card: "
+                f"write {text[0]}..{text[-1]} for a range, or {' '.join(text)} for cards and blanks"
+            )
+        raise Unreadable(f"{match[0].strip()!r} is apart from its suit: write a range such as A-KC")
+
+    def _range(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
+        text, parts = match[0].strip(), match.groupdict()
+        suits = {
+            self._language.suits[word.lower()] for word in (parts.get("suit"), parts.get("other")) if word
+        }
+        if len(suits) > 1:
+            raise Unreadable(
+                f"{text!r} is not a range, which stays in one suit: put a space between two cards"
+            )
+        suit = suits.pop() if suits else NO_SUIT
+        first, last = self._rank(parts["first"]), self._rank(parts["last"])
+        ace_last = last == ACE and not parts["last"].isdigit() and first != KING
+        if ace_last or (first == ACE and not parts["first"].isdigit() and last == 2):
+            raise Unreadable(
+                f"the ace in {text!r} could be high or low: write the range without it, and the ace by itself"
+            )
+        step = 1 if first <= last else -1
+        cards = [Card(rank, suit) for rank in range(first, last + step, step)]
+        return Kind.RANKS if suit == NO_SUIT else Kind.CARDS, cards
+
+
+scanner: Final = functools.cache(Scanner)
+
+
+class NotACard(Unreadable):
+    """No form of writing fits. The message is worked out only if it is shown, since that takes a while."""
+
+    def __init__(self, words: str, at: int, language: Language, line: int = 0) -> None:
+        Exception.__init__(self, words, at, language, line)
+        self._words, self._at, self._language, self.line = words, at, language, line
+
+    @property
+    def reason(self) -> str:  # type: ignore[override]
+        words, language = self._words, self._language
+        start, word = self._at, words[self._at :].partition(" ")[0]
+        end = start + len(word)
+        if word.lower() in {one.of for one in LANGUAGES} and start:  # quote all of "Ace of Spdes"
+            start = words.rfind(" ", 0, start - 1) + 1
+        if more := re.compile(r" (?:of|de) \S+").match(words, end if start == self._at else self._at - 1):
+            end = more.end()
+        shown = words[start:end]
+        shown = shown[:40] + "..." * (len(shown) > 40)
+        return f"{shown!r} is not a card: {_cause(word, words[start:], language)}"
+
+
+def _cause(word: str, onward: str, language: Language) -> str:
+    if word[0] in KNIGHTS:
+        return "it is a knight, which Unicode puts between the jack and the queen"
+    if "\U0001f0a0" <= word[0] <= "\U0001f0ff":
+        return "it is the back of a card, or a tarot trump"
+    if re.fullmatch(r"[-–—AKQJ]+", word.upper()) and re.search("[–—]", word):
+        return "a long dash may stand for one, two or three blanks: type a plain hyphen for each"
+    if re.fullmatch(r"\w{1,2}\?+|\?+\w{0,2}", word):
+        return "if a suit symbol has become a question mark, save the file again as UTF-8"
+    if language is GERMAN and re.fullmatch(r"(\d+|[abdk])k|k(\d+|[abd])", word.lower()):
+        return "the suit K could be Kreuz or Karo: write Kr or Ka"
+    if re.search(r"\.(txt|csv|tsv|xlsx|svf)\b", onward[:300], re.IGNORECASE):
+        return "to read a file, use Pile.read"
+    if word.lower() in language.suits:
+        return "it is a suit with no rank"
+    others = [
+        other
+        for other in LANGUAGES
+        if other is not language and any(scanner(other, way).knows(onward[:60]) for way in Spaced)
+    ]
+    if others:
+        names, code = " or ".join(other.name for other in others), others[0].code
+        return f"if it is {names}, name the language, as in --language {code} or language={code!r}"
+    if near := difflib.get_close_matches(word.lower()[:40], ORDERS, 1, 0.7):
+        return f"the order called {near[0]!r} is written so, and by itself"
+    return f"write {language.advice}"
+
+
+def is_prose(text: str, language: Language = ENGLISH) -> bool:
+    """Whether this is a title or a note, rather than cards with a slip in them."""
+    if named_order(text):
+        return True
+    known = {*language.ranks, *language.suits, *language.jokers, language.of}
+    words = [word for word in words_of(text[:400]).lower().split() if not re.fullmatch(r"[#\d.:]+", word)]
+
+    def cardlike(word: str) -> bool:
+        spelt = any(word in other.ranks or word in other.suits for other in LANGUAGES)
+        short = len(word) <= 3 and not word.isalpha()
+        slip = len(word) > 3 and difflib.get_close_matches(word, known, 1, 0.75)
+        return bool(spelt or short or slip or word in known or _GLUED.match(word))
+
+    others = [word for word in words if not cardlike(word)]
+    return any(len(word) > 2 for word in others) and 2 * len(others) >= len(words) + (len(words) == 2)
+
+
+_GLUED: Final = _pattern(r"(?:10|[2-9AKQJT])[CHSD♣♥♠♦](?:$|\d|[AKQJT][CHSD])|[-–—AKQJ]{4,}$")

@@ -1,0 +1,235 @@
+"""Text as a list of cards, top card first."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from ..cards import ACE, KING, MAX_CARDS, Card
+from ..errors import BadInput
+from .languages import ENGLISH, Language, language_called
+from .orders import named_order
+from .scanning import BLANK, Kind, Spaced, Token, Unreadable, is_prose, scanner, words_of
+
+MAX_BYTES: Final = 1_000_000
+Line = tuple[int, str]  # with its number; 0 if it is the only one
+
+_DECK: Final = [Card(rank, suit) for suit in range(4) for rank in range(ACE, KING + 1)]
+_PRINTED: Final = {str(card): card for card in [*_DECK, *map(Card, range(KING + 1))]}
+
+
+def read_card(text: str) -> Card:
+    """One card, such as QH, 10♠, Queen of Hearts, Q (no suit) or - (a blank)."""
+    if text in _PRINTED:
+        return _PRINTED[text]
+    cards = read_cards(text)
+    if len(cards) != 1:
+        raise BadInput(f"{text[:40]!r} is not a card: it is {len(cards)} cards, which make a Pile")
+    return cards[0]
+
+
+def read_cards(text: str, language: str = "en") -> Sequence[Card]:
+    """The cards of a named order, or as they are written out."""
+    if len(text) > MAX_BYTES:
+        raise BadInput(f"the text is too long for a deck: the limit is {MAX_BYTES:,} characters")
+    read = _remembered if len(text) < 5000 and isinstance(language, str) else _read
+    return read(text, language)
+
+
+def _read(text: str, language: str) -> tuple[Card, ...]:
+    lines = text.splitlines()
+    numbered = list(enumerate(lines, 1)) if len(lines) > 1 else [(0, text)]
+    return tuple(read_lines(numbered, language_called(language)))
+
+
+_remembered: Final = functools.lru_cache(256)(_read)  # procedures write Pile("...") in their loops
+
+
+def read_lines(lines: Iterable[Line], language: Language) -> list[Card]:
+    """The cards on these lines, in order of their positions if they have any."""
+    kept = [(n, text) for n, text in lines if text.strip() and not re.match(r"\s*(#(?!\d)|//)", text)]
+    if len(kept) == 1:
+        if order := named_order(kept[0][1]):
+            return list(read_cards(order))
+        if language is ENGLISH and (printed := _as_printed(kept[0][1])) is not None:
+            return printed
+    worded = [(n, words_of(_unlabelled(text, language))) for n, text in _without_bullets(kept)]
+    _check_not_numbered_by_dashes(worded)
+    failures = []
+    for spaced in Spaced:
+        try:
+            return _cards_of(_tokens(worded, language, spaced))
+        except Unreadable as failure:
+            failures.append(failure)
+    furthest = max(failures, key=lambda failure: failure.line)
+    raise Unreadable(furthest.reason, furthest.line)
+
+
+def _as_printed(text: str) -> list[Card] | None:
+    """The cards, if this is how a pile prints: the one form that can mix cards with and without suits."""
+    cards = []
+    for word in text.upper().split(maxsplit=MAX_CARDS):
+        if word in _PRINTED:
+            cards.append(_PRINTED[word])
+        elif re.fullmatch("[1-9][0-9]{1,3}", word) and KING < int(word) <= MAX_CARDS:
+            cards.append(Card(int(word)))
+        else:
+            return None
+    return cards
+
+
+def _without_bullets(lines: list[Line]) -> list[Line]:
+    items = [(n, re.fullmatch(r"\s*[-*+–]\s+(.*[^-\s].*)", text[:200])) for n, text in lines]
+    # Ranks and dashes alone are blanks in a beggar-my-neighbour deal, not a list.
+    dealt = all(re.fullmatch(r"[-AKQJ\s]*", text.upper()) for _, text in lines)
+    if (
+        len(lines) < 2
+        or dealt
+        or not all(item and len(text) <= 200 for (_, item), (_, text) in zip(items, lines))
+    ):
+        return lines
+    return [(n, item[1]) for n, item in items if item]
+
+
+def _unlabelled(text: str, language: Language) -> str:
+    """The line without a label such as "Starting hands:"."""
+    label, colon, rest = text.partition(":")
+    player = re.fullmatch(r"\s*(player|hand|pile|deck)\s*\w?\s*", label[:40], re.IGNORECASE)
+    return rest if colon and (player or is_prose(label, language)) else text
+
+
+def _check_not_numbered_by_dashes(lines: list[Line]) -> None:
+    words = " ".join(text for _, text in lines[:3]).split(maxsplit=3)[:3]
+    if len(words) > 1 and all(word.startswith(f"{n}-") for n, word in enumerate(words, 1)):
+        raise Unreadable(
+            f"{words[0][:40]!r} could be a range or a position and its card: "
+            "number a list as in '1. 4C', or start a range with A",
+            lines[0][0],
+        )
+
+
+def _tokens(lines: list[Line], language: Language, spaced: Spaced) -> list[Token]:
+    tokens: list[Token] = []
+    count = 0
+    for line, words in lines:
+        try:
+            for token in scanner(language, spaced).tokens(words):
+                tokens.append(token._replace(line=line))
+                count += max(len(token.cards), 1)
+                if count > 3 * MAX_CARDS:  # a card may come with a number and a dash
+                    raise BadInput(f"a pile of more than {MAX_CARDS:,} cards is too large")
+        except Unreadable as failure:
+            failure.line = line
+            raise
+    return tokens
+
+
+def _cards_of(tokens: list[Token]) -> list[Card]:
+    if any(token.kind is Kind.CARDS for token in tokens):
+        tokens = _among_suits(tokens)
+    else:
+        _check_without_suits(tokens)
+    if not any(token.kind is Kind.POSITION for token in tokens):
+        return [card for token in tokens for card in token.cards]
+    if tokens[0].kind is not Kind.POSITION:
+        raise Unreadable(f"{tokens[0].text!r} has no position, though other cards have", tokens[0].line)
+    places: list[Place] = []
+    for token in tokens:
+        if token.kind is Kind.POSITION:
+            places.append((token.number, [], token.line))
+        places[-1][1].extend(token.cards)
+    return arranged(places)
+
+
+def _among_suits(tokens: list[Token]) -> list[Token]:
+    """Where cards have suits, JK is a joker, a line of dashes is a rule, and a bare number is a position."""
+    on_line = Counter(token.line for token in tokens)
+    tokens = [
+        token._replace(kind=Kind.JOKER, cards=(BLANK,)) if token.text.upper() == "JK" else token
+        for token in tokens
+        if not (token.text.startswith("---") and not token.text.strip("-") and on_line[token.line] == 1)
+    ]
+    if (
+        len(tokens) % 3 == 0
+        and _all_are(tokens[::3], Kind.NUMBER)
+        and {t.text for t in tokens[1::3]} == {"-"}
+    ):
+        del tokens[1::3]  # 1 - 4C
+    if (
+        len(tokens) > 2
+        and _all_are(tokens[::2], Kind.NUMBER)
+        and _all_are(tokens[1::2], Kind.CARDS, Kind.JOKER)
+    ):
+        tokens[::2] = [token._replace(kind=Kind.POSITION, cards=()) for token in tokens[::2]]
+    bare = [token for token in tokens if token.kind in (Kind.RANKS, Kind.NUMBER, Kind.RUN)]
+    if bare:
+        # In a numbered list, the one to blame is the first that breaks the pattern of number and card.
+        odd = (
+            t for i, t in enumerate(tokens) if (t.kind is Kind.NUMBER) != (i % 2 == 0) or t.kind is Kind.RANKS
+        )
+        token = next(odd, bare[0]) if tokens[0].kind is Kind.NUMBER else bare[0]
+        if token not in bare:
+            raise Unreadable(f"{token.text!r} has no position, though other cards have", token.line)
+        raise Unreadable(f"{token.text[:40]!r} has no suit, though other cards have one", token.line)
+    return tokens
+
+
+def _all_are(tokens: list[Token], *kinds: Kind) -> bool:
+    return all(token.kind in kinds for token in tokens)
+
+
+def _check_without_suits(tokens: list[Token]) -> None:
+    runs = [token for token in tokens if token.kind is Kind.RUN]
+    if len(runs) == 1 and runs[0].text.upper() == "JK":
+        raise Unreadable("'JK' could be a joker, or a jack and a king: write Joker, or J K", runs[0].line)
+    if len(runs) == len(tokens) == 2:
+        first, second = (len(run.cards) for run in runs)
+        if first != second and first + second > 20:
+            raise Unreadable(
+                f"the two hands hold {first} and {second} cards, and a pile does not keep where one ends: "
+                "look for a lost dash, or write them as one",
+                runs[1].line,
+            )
+    starts = [token.text for token in tokens[::2]]
+    paired = len(tokens) > 3 and set(Counter(token.line for token in tokens).values()) == {2}
+    if paired and starts == [str(n) for n in range(1, len(starts) + 1)]:
+        raise Unreadable(
+            "the numbers that start these lines could be positions or cards: "
+            "number a list as in '1. K', or put the cards on one line",
+            tokens[0].line,
+        )
+
+
+Place = tuple[int, list[Card], int]  # a position, what lies there, and the line that says so
+
+
+def arranged(places: list[Place]) -> list[Card]:
+    """The cards in order of their positions, which must follow on with none missed or repeated."""
+    places = sorted(places, key=lambda place: place[0])
+    for (position, cards, line), before in zip(places, [None, *places]):
+        if not cards:
+            raise Unreadable(f"position {position} has no card", line)
+        if before and position == before[0]:
+            raise Unreadable(f"position {position} is given twice", line)
+    for before, (position, _, line) in itertools.pairwise(places):
+        if position != before[0] + 1:
+            raise Unreadable(f"position {before[0] + 1} is missing: after {before[0]} comes {position}", line)
+    if places and places[0][0] > 1:
+        raise Unreadable(f"position 1 is missing: the lowest is {places[0][0]}", places[0][2])
+    return [card for _, cards, _ in places for card in cards]
+
+
+def differences(cards: Iterable[Card], expected: Iterable[Card] = _DECK) -> str:
+    """What keeps the cards from being an order of those expected; nothing if they are one."""
+    given, wanted = Counter(cards), Counter(expected)
+    surplus = list((given - wanted).elements())
+    lists = {
+        "missing": list((wanted - given).elements()),
+        "duplicated": [card for card in surplus if card in wanted],
+        "extra": [card for card in surplus if card not in wanted],
+    }
+    return "; ".join(f"{word} {' '.join(map(str, some))}" for word, some in lists.items() if some)
