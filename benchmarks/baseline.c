@@ -93,6 +93,24 @@ static inline int kruskal_ten(const uint8_t *deck) {
     return pairs;
 }
 
+enum { ONE_HANDED, KRUSKAL, KRUSKAL_TEN, GAMES };
+
+static void play(int game, uint64_t trials, uint64_t seed, uint64_t *hist);
+
+#ifndef OWN_PLAY /* limit.c brings its own */
+static void play(int game, uint64_t trials, uint64_t seed, uint64_t *hist) {
+    Rng rng = seeded(seed);
+    uint8_t deck[52];
+    for (int i = 0; i < 52; i++) deck[i] = i;
+    for (uint64_t t = 0; t < trials; t++) {
+        shuffle(&rng, deck);
+        hist[game == ONE_HANDED ? one_handed(deck)
+             : game == KRUSKAL  ? kruskal(&rng, deck)
+                                : kruskal_ten(deck)]++;
+    }
+}
+#endif
+
 static double now(void) {
     struct timespec t;
     clock_gettime(CLOCK_MONOTONIC, &t);
@@ -107,7 +125,6 @@ static int parse(const char *text, uint64_t *out) {
 }
 
 int main(int argc, char **argv) {
-    enum { ONE_HANDED, KRUSKAL, KRUSKAL_TEN, GAMES };
     static const char *names[GAMES] = {"one-handed", "kruskal", "kruskal-ten"};
     uint64_t trials, seed, hist[101] = {0};
     int game = 0;
@@ -117,17 +134,8 @@ int main(int argc, char **argv) {
         return 2;
     }
 
-    Rng rng = seeded(seed);
-    uint8_t deck[52];
-    for (int i = 0; i < 52; i++) deck[i] = i;
-
     double start = now();
-    for (uint64_t t = 0; t < trials; t++) {
-        shuffle(&rng, deck);
-        hist[game == ONE_HANDED ? one_handed(deck)
-             : game == KRUSKAL  ? kruskal(&rng, deck)
-                                : kruskal_ten(deck)]++;
-    }
+    play(game, trials, seed, hist);
     printf("games/s %.0f\n", trials / (now() - start));
 
     double total = 0;

@@ -1,6 +1,7 @@
-"""Sleightless beside plain Python and ordinary C, in one run. Use a quiet machine.
+"""Sleightless beside plain Python, numba, ordinary C, hand-written AVX2 and icepool.
 
-python benchmarks/speed.py [--seconds 1] [--rounds 3] [--only games|start|memory]
+Use a quiet machine.
+python benchmarks/speed.py [--seconds 1] [--rounds 3] [--only games|catalogue|hands|start|memory]
 """
 
 import argparse
@@ -13,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -25,18 +27,24 @@ sys.path.insert(0, str(HERE.parent / "tests"))
 
 import examples  # noqa: E402
 
-GAMES = {"one_handed": "one-handed", "kruskal_walks": "kruskal", "kruskal_ten": "kruskal-ten"}  # and in C
+# Each procedure, and the game that the hand-written programs play for it.
+GAMES = {
+    "one_handed": "one_handed",
+    "kruskal_walks": "kruskal_walks",
+    "kruskal_dealt": "kruskal_walks",
+    "kruskal_ten": "kruskal_ten",
+}
+IN_C = {"one_handed": "one-handed", "kruskal_walks": "kruskal", "kruskal_ten": "kruskal-ten"}
 COMMAND = [sys.executable, "-m", "sleightless"]
 C, PYTHON = "ordinary C", "plain Python"
 
 
-def build_baseline(folder):
-    compiler = shutil.which(os.environ.get("CC", "cc"))
-    if compiler is None:
-        print("No C compiler was found, so ordinary C is left out.")
+def build(name, folder):
+    compiler, program = shutil.which(os.environ.get("CC", "cc")), Path(folder, name)
+    line = [compiler, "-O3", "-march=native", "-o", program, HERE / f"{name}.c"]
+    if compiler is None or subprocess.run(line, capture_output=True).returncode:
+        print(f"{name}.c is left out: it needs a C compiler{', and AVX2' * (name == 'limit')}.")
         return None
-    program = Path(folder, "baseline")
-    subprocess.run([compiler, "-O3", "-march=native", "-o", program, HERE / "baseline.c"], check=True)
     return program
 
 
@@ -44,14 +52,25 @@ def build_baseline(folder):
 
 
 def in_python(game, trials):
-    play, began = getattr(plain, game), time.perf_counter()
+    play, began = getattr(plain, GAMES[game]), time.perf_counter()
     counts = Counter(play() for _ in range(trials))
     return time.perf_counter() - began, counts
 
 
+def in_numba(game, trials):
+    import with_numba
+
+    play = getattr(with_numba, GAMES[game])
+    play(1)
+    began = time.perf_counter()
+    counts = play(trials).tolist()
+    scale = 100 if game == "kruskal_ten" else 1
+    return time.perf_counter() - began, {outcome / scale: n for outcome, n in enumerate(counts)}
+
+
 def in_c(program, game, trials):
     rate, _, histogram = subprocess.check_output(
-        [program, GAMES[game], str(trials), "1"], text=True
+        [program, IN_C[GAMES[game]], str(trials), "1"], text=True
     ).splitlines()
     scale = 100 if game == "kruskal_ten" else 1
     cells = (cell.split(":") for cell in histogram.split()[1:])
@@ -91,9 +110,10 @@ def race(game, contenders, seconds, rounds):
 
 def games(seconds, rounds):
     with tempfile.TemporaryDirectory() as folder:
-        contenders = {PYTHON: in_python}
-        if program := build_baseline(folder):
-            contenders[C] = partial(in_c, program)
+        contenders = {PYTHON: in_python, "numba by hand": in_numba}
+        for title, name in (C, "baseline"), ("AVX2 by hand", "limit"):
+            if program := build(name, folder):
+                contenders[title] = partial(in_c, program)
         for engine in "scalar", "vector":
             contenders[f"{engine}, 1 thread"] = partial(in_sleightless, engine, 1)
             contenders[f"{engine}, 2 threads"] = partial(in_sleightless, engine, 2)
@@ -109,16 +129,98 @@ def games(seconds, rounds):
                 )
 
 
+def catalogue(seconds, rounds):
+    print(
+        f"\n{'Million a second, one thread':30}{'scalar':>9}{'vector':>9}{'chosen':>9}{'of the better':>15}"
+    )
+    for name in sl.catalog.__all__:
+        entry, rates = getattr(sl.catalog, name), {}
+        for engine in "scalar", "vector":
+            with suppress(sl.BadInput):  # not every procedure can have vector code
+                rates[engine] = rate_of(entry, engine, seconds / 4, rounds)
+        # What it would choose for a run of ten seconds.
+        trials = round(10 * max(rates.values()))
+        chosen = sl.simulate(entry, trials=trials, seed=1, threads=1, progress=lambda _: True).engine
+        cells = "".join(
+            f"{rates[e] / 1e6:9.3f}" if e in rates else f"{'none':>9}" for e in ("scalar", "vector")
+        )
+        print(f"  {name.replace('_', '-'):28}{cells}{chosen:>9}{rates[chosen] / max(rates.values()):15.0%}")
+
+
+def rate_of(procedure, engine, seconds, rounds):
+    run, trials = partial(sl.simulate, procedure, seed=1, engine=engine, threads=1), 128
+    while (took := run(trials=trials).seconds) < seconds / 10:
+        trials *= 8
+    trials = max(round(trials * seconds / took), 128)
+    return max(trials / run(trials=trials).seconds for _ in range(rounds))
+
+
+POINTS = {sl.ACE: 4, sl.KING: 3, sl.QUEEN: 2, sl.JACK: 1}
+
+
+@sl.procedure
+def high_card_points():
+    return sum(POINTS.get(card.rank, 0) for card in sl.STANDARD.shuffled().hand(13))
+
+
+def hands(rounds):
+    """Our time is the best of several calls, so that imports are not counted. Each call does all the work."""
+    try:
+        from icepool import Deck
+    except ImportError:
+        print("\nicepool is left out: install the extra 'bench'.")
+        return
+    ranks, suits = Deck(dict.fromkeys(range(13), 4)), Deck(dict.fromkeys(range(4), 13))
+    questions = {
+        "bridge shapes": (examples.bridge_shape, lambda: suits.deal(13).all_counts(filter="all")),
+        "high-card points": (high_card_points, lambda: Deck({0: 36, 1: 4, 2: 4, 3: 4, 4: 4}).deal(13).sum()),
+        "pairs and sets in 5 cards": (repeats, lambda: ranks.deal(5).largest_count()),
+    }
+    print(f"\n{'Exact odds, in seconds':30}{'Sleightless':>12}{'icepool':>9}")
+    for name, (procedure, by_icepool) in questions.items():
+        die, theirs = timed(by_icepool)  # it keeps its answers, so only its first call is work
+        odds, ours = min((timed(partial(sl.exact, procedure)) for _ in range(rounds + 1)), key=lambda t: t[1])
+        if dict(odds) != {outcome: die.probability(outcome) for outcome in die}:
+            sys.exit(f"icepool and Sleightless disagree on {name}")
+        print(f"  {name:28}{ours:12.3f}{theirs:9.3f}")
+
+
+@sl.procedure
+def repeats():
+    counts = [0] * 14
+    for card in sl.STANDARD.shuffled().hand(5):
+        counts[card.rank] += 1
+    return max(counts)
+
+
+def timed(work):
+    began = time.perf_counter()
+    return work(), time.perf_counter() - began
+
+
+NEW_PROCEDURE = """
+from sleightless import STANDARD, procedure
+
+@procedure
+def snap():
+    deck = STANDARD.shuffled()
+    return sum(a.rank == b.rank for a, b in zip(deck, deck[1:]))
+"""
+
+
 def start(rounds):
     print(f"\n{'Whole commands':52}{'best s':>8}{'worst s':>9}")
     with tempfile.TemporaryDirectory() as cache:
         # With byte code cached, as after any installation.
         settings = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
-        for line in "--help", "list", "play kruskal", "simulate one-handed --trials 1M":
+        Path(cache, "new.py").write_text(NEW_PROCEDURE)
+        for line in "--help", "list", "play kruskal", "simulate one-handed --trials 1M", "simulate new.py":
             times = []
             for _ in range(1 + max(rounds, 5)):
                 began = time.perf_counter()
-                subprocess.run([*COMMAND, *line.split()], check=True, capture_output=True, env=settings)
+                subprocess.run(
+                    [*COMMAND, *line.split()], check=True, capture_output=True, env=settings, cwd=cache
+                )
                 times.append(time.perf_counter() - began)
             print(f"  sleightless {line:38}{min(times[1:]):8.2f}{max(times[1:]):9.2f}")
 
@@ -144,12 +246,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seconds", type=float, default=1, help="the length of each timed run")
     parser.add_argument("--rounds", type=int, default=3, help="timed runs of each; the best counts")
-    parser.add_argument("--only", choices=["games", "start", "memory"])
+    parser.add_argument("--only", choices=["games", "catalogue", "hands", "start", "memory"])
     options = parser.parse_args()
     machine = f"{binding.get_host_cpu_name()}, {os.cpu_count()} cores, {platform.system()}"
     print(f"Sleightless {sl.__version__}, Python {platform.python_version()}, {machine}")
     if options.only in (None, "games"):
         games(options.seconds, options.rounds)
+    if options.only in (None, "catalogue"):
+        catalogue(options.seconds, options.rounds)
+    if options.only in (None, "hands"):
+        hands(options.rounds)
     if options.only in (None, "start"):
         start(options.rounds)
     if options.only in (None, "memory"):
