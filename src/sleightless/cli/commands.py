@@ -6,6 +6,9 @@ COMMANDS = {
     "new": ("show:new", "Copy a catalogue entry into a file, as a start for your own."),
     "play": ("play:command", "Play a procedure once, step by step."),
     "simulate": ("simulate:command", "Play a procedure many times and estimate its odds."),
+    "exact": ("exact:exact", "Work out the odds exactly, as fractions."),
+    "prove": ("exact:prove", "Prove that a trick always works, or show how it can fail."),
     "design": ("design:app", "Start from an effect: forces, equal splits, stacks and shuffle routes."),
+    "report": ("report:command", "Show saved results again, and pool simulations of one question."),
     "serve": ("serve:command", "Open a card table in the browser."),
 }

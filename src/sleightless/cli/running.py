@@ -39,12 +39,16 @@ def loaded(target: str, settings: SetUp | None, json: bool, max_steps: str | Non
             yield set_up(find_procedure(target), settings)
         except ProcedureError as error:
             if isinstance(error.run, Run):
-                flags = settings.words() if settings else []
-                flags += ["--max-steps", max_steps] if max_steps else []
-                command = ["sleightless", "play", target, *flags, *_replaying(error.run)]
-                quoted = subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
+                quoted = replay_command(target, settings, max_steps, error.run)
                 error.add_note(f"To see this run step by step:\n    {quoted}")
             raise
+
+
+def replay_command(target: str, settings: SetUp | None, max_steps: str | None, run: Run) -> str:
+    flags = settings.words() if settings else []
+    flags += ["--max-steps", max_steps] if max_steps else []
+    command = ["sleightless", "play", target, *flags, *_replaying(run)]
+    return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
 
 
 def _replaying(run: Run) -> list[str]:

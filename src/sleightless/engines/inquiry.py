@@ -8,10 +8,13 @@ import numbers
 import re
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Final, TypeAlias
 
+from ..compiler.ownership import is_ours
+from ..compiler.signals import Unsupported
 from ..language.decisions import RandomDealer
 from ..language.errors import BadInput, ProcedureError, SleightlessError, WrongKind
 from ..language.outcomes import ENDLESS, UNFINISHED, Outcome
@@ -20,7 +23,7 @@ from ..results.averages import as_float
 from ..results.run import Decision, Run
 from .enumeration.search import enumerate_runs
 from .fingerprint import fingerprint
-from .options import MAX_BUDGET, check_steps, whole
+from .options import MAX_BUDGET, Notice, check_steps, whole
 from .play import Script, play
 from .runner import Runner
 from .survey import FAULT, Budget, Survey
@@ -56,12 +59,22 @@ class Inquiry:
 
     def survey(self, refutes: Refutes | None = None) -> Survey:
         """From the compiled procedure if there is one, and else under CPython."""
-        self.compiles = False
+        if self.compiles:
+            from .counting import why
+            from .solving.solve import solve
+
+            try:
+                return solve(self.procedure, self.budget, self.max_steps, refutes=refutes)
+            except Unsupported as refusal:
+                self.compiles = False
+                slower = f"{self.procedure.name} is enumerated under CPython, which is far slower"
+                _notify(f"{slower}: {why(refusal)}")
         return enumerate_runs(self.procedure, self.budget, self.max_steps, refutes=refutes)
 
     def trial_runs(self) -> dict[Outcome, int]:
         """A few random runs, always the same ones: each outcome that came, with the first seed to give it."""
-        runner, seeds = Runner(self.procedure, min(self.max_steps, TRIAL_STEPS)), {}
+        runner = Runner(self.procedure, min(self.max_steps, TRIAL_STEPS))
+        seeds: dict[Outcome, int] = {}
         for seed in range(TRIAL_RUNS):
             if self.budget.seconds > min(0.2, self.max_seconds / 10) or self.budget.stopped:
                 break
@@ -145,6 +158,14 @@ class Inquiry:
             yield
         finally:
             signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _notify(text: str) -> None:
+    """Warn at the line that called the library."""
+    level, frame = 1, inspect.currentframe()
+    while frame and is_ours(frame.f_code.co_filename):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(text, Notice, stacklevel=level)
 
 
 def check_seconds(value: object) -> float:

@@ -6,7 +6,7 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any, Final
 
@@ -15,9 +15,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from ..language.outcomes import FAILED, HELD, Ending
+from ..language.outcomes import FAILED, HELD, Ending, Outcome, Weight
+from ..results.comparison import Comparison
+from ..results.distribution import Bounds, Distribution
 from ..results.estimate import Estimate
 from ..results.intervals import Probability, share
+from ..results.solved import Solved
 from ..results.tables import Row, is_number, rows_of
 from . import words
 from .estimates import findings, method
@@ -41,9 +44,11 @@ _STYLE: Final[Any] = {
 }
 
 
-def chart(estimate: Estimate, kind: str) -> bytes:
+def chart(result: Estimate | Distribution | Bounds | Comparison, kind: str) -> bytes:
     """The chances on a linear and a log scale, side by side, as a "png", "svg" or "pdf" file."""
-    return drawn(lambda: _figure(estimate), kind)
+    from .exact_charts import exact_figure
+
+    return drawn(lambda: _figure(result) if isinstance(result, Estimate) else exact_figure(result), kind)
 
 
 def drawn(figure: Callable[[], Figure], kind: str) -> bytes:
@@ -56,27 +61,40 @@ def drawn(figure: Callable[[], Figure], kind: str) -> bytes:
 
 
 def _figure(estimate: Estimate) -> Figure:
-    numbers = [x for x in estimate.counts if is_number(x) and not isinstance(x, bool)]
-    # Numbers stand along an axis. Names are read best beside bars that lie flat.
-    upright = len(numbers) > 1 and all(is_number(x) or isinstance(x, Ending) for x in estimate.counts)
-    upright = upright and max(map(abs, numbers)) < 1e15
-    rows = rows_of(estimate.counts, 110 if upright else 30)
-    chances = [share(row.weight, estimate.kept) for row in rows]
-
-    about = [words.summary(estimate.rules), ", ".join(words.settings(estimate.parameters))]
-    above = [line for text in about for line in textwrap.wrap(text, 150, max_lines=2)]
+    rows, upright = bar_rows(estimate.counts)
     notes = [method(estimate)[0], "Whiskers are 95% intervals.", *(text for text, _ in findings(estimate))]
     if upright and math.isfinite(estimate.mean.high):
         notes.insert(
             2, "Mean {} ({} to {}) over the runs that gave a number.".format(*words.figures(estimate.mean))
         )
+    return bar_figure(estimate, rows, [share(row.weight, estimate.kept) for row in rows], upright, notes)
+
+
+def bar_rows(weights: Mapping[Outcome, Weight]) -> tuple[list[Row[Weight]], bool]:
+    """The rows that get a bar each, and whether the bars stand upright."""
+    numbers = [x for x in weights if is_number(x) and not isinstance(x, bool)]
+    # Numbers stand along an axis. Names are read best beside bars that lie flat.
+    upright = len(numbers) > 1 and all(is_number(x) or isinstance(x, Ending) for x in weights)
+    upright = upright and max(map(abs, numbers)) < 1e15
+    return rows_of(weights, 110 if upright else 30), upright
+
+
+def bar_figure(
+    result: Estimate | Solved,
+    rows: list[Row[Any]],
+    chances: list[Probability],
+    upright: bool,
+    notes: list[str],
+) -> Figure:
+    about = [words.summary(result.rules), ", ".join(words.settings(result.parameters))]
+    above = [line for text in about for line in textwrap.wrap(text, 150, max_lines=2)]
     below = textwrap.wrap(" ".join(notes), 165)
 
     top, bottom = 0.6 + 0.2 * len(above), 0.2 + 0.18 * len(below)  # in inches
     height = top + bottom + (4.2 if upright else 1.2 + 0.26 * max(len(rows), 3))
     figure = Figure(figsize=(12, height))
     figure.set_layout_engine("constrained", rect=(0.01, bottom / height, 0.98, 1 - (top + bottom) / height))
-    figure.text(0.015, 1 - 0.15 / height, words.printable(estimate.name), size=16, weight="bold", va="top")
+    figure.text(0.015, 1 - 0.15 / height, words.printable(result.name), size=16, weight="bold", va="top")
     figure.text(0.015, 1 - 0.5 / height, "\n".join(above), va="top", linespacing=1.4)
     figure.text(0.015, 0.12 / height, "\n".join(below), size=9, color=_FAINT, va="bottom", linespacing=1.4)
     if rows:
@@ -87,16 +105,16 @@ def _figure(estimate: Estimate) -> Figure:
 
 
 def _bars(
-    rows: list[Row[int]], chances: list[Probability]
-) -> tuple[list[float], list[list[float]], list[str]]:
+    rows: list[Row[Any]], chances: list[Probability]
+) -> tuple[list[float], list[list[float]] | None, list[str]]:
     """The bars' lengths, whiskers and colours."""
     whiskers = [[max(c.value - c.low, 0) for c in chances], [max(c.high - c.value, 0) for c in chances]]
     ends = [row.outcomes[0] for row in rows]
     colours = [_COLOURS.get(end, "#d9a13b") if isinstance(end, Ending) else _BLUE for end in ends]
-    return [c.value for c in chances], whiskers, colours
+    return [c.value for c in chances], whiskers if any(map(any, whiskers)) else None, colours
 
 
-def _upright(axes: Axes, rows: list[Row[int]], chances: list[Probability]) -> None:
+def _upright(axes: Axes, rows: list[Row[Any]], chances: list[Probability]) -> None:
     numeric = [row for row in rows if is_number(row.outcomes[0])]
     ends: list[Any] = [row.span or row.outcomes[:1] * 2 for row in numeric]
     spans = [(float(start), float(end)) for start, end in ends]
@@ -118,7 +136,7 @@ def _upright(axes: Axes, rows: list[Row[int]], chances: list[Probability]) -> No
     axes.set_xlabel(f"outcome, in ranges of {pitch:,.6g}" if numeric[0].span else "outcome")
 
 
-def _flat(axes: Axes, rows: list[Row[int]], chances: list[Probability]) -> None:
+def _flat(axes: Axes, rows: list[Row[Any]], chances: list[Probability]) -> None:
     lengths, whiskers, colours = _bars(rows, chances)
     axes.barh(range(len(rows)), lengths, 0.7, color=colours, xerr=whiskers, error_kw=_whisker(0))
     axes.set_yticks(range(len(rows)), [words.shortened(words.row_label(row), 44) for row in rows])
@@ -145,6 +163,8 @@ def _scale(axes: Axes, along: Any, log: bool, chances: list[Probability]) -> Non
 
 
 def _one_in(chance: float, _: object) -> str:
+    if chance < 2e-15:
+        return f"1 in {1 / chance:.0e}".replace("e+", "e") if chance > 1e-305 else ""
     n = round(1 / chance)
     for size, name in (10**12, "trillion"), (10**9, "billion"), (10**6, "million"):
         if n >= size:

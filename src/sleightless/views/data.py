@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable
 from typing import Any, Final
 
+from ..results.comparison import Comparison
+from ..results.distribution import Bounds, Distribution
 from ..results.estimate import Estimate
 from ..results.estimate_records import estimate_data
 from ..results.intervals import Interval, share
@@ -14,8 +16,10 @@ from ..results.records import enveloped
 from ..results.run import Decision, Run, Step
 from ..results.values import value_data as value_data
 from ..results.values import values_data as values_data
+from ..results.verdict import Verdict
 from . import words
 from .design_data import DESIGN_SHAPES
+from .solved_data import bounds_data, comparison_data, distribution_data, verdict_data
 
 
 def json_of(result: object) -> str:
@@ -97,5 +101,9 @@ def _run(run: Run) -> dict[str, Any]:
 _SHAPES: Final[dict[type, Callable[[Any], dict[str, Any]]]] = {
     Estimate: _estimate,
     Run: _run,
+    Distribution: distribution_data,
+    Bounds: bounds_data,
+    Comparison: lambda check: comparison_data(check, lambda part: _SHAPES[type(part)](part)),
+    Verdict: lambda verdict: verdict_data(verdict, _run),
     **DESIGN_SHAPES,
 }

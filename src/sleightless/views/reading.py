@@ -13,6 +13,7 @@ from ..results.estimate_records import estimate_from, outcome_from
 from ..results.records import Record
 from ..results.run import Claim, Decision, Kind, Read, Run, Step
 from .design_data import DESIGN_READERS
+from .solved_data import bounds_from, distribution_from, verdict_from
 
 
 def result_from(record: Record) -> Any:
@@ -64,5 +65,8 @@ def _step(record: Record, untaken: Iterator[Decision]) -> Step:
 _READERS: Final[dict[str, Callable[[Record], Any]]] = {
     "estimate": estimate_from,
     "run": _run,
+    "distribution": distribution_from,
+    "bounds": bounds_from,
+    "verdict": lambda record: verdict_from(record, _run),
     **DESIGN_READERS,
 }

@@ -8,7 +8,7 @@ from typing import Final
 from rich.text import Text
 
 from ..language.cards import KING, NO_SUIT
-from ..language.outcomes import FAILED, HELD, REJECTED, UNFINISHED
+from ..language.outcomes import ENDLESS, FAILED, HELD, REJECTED, UNFINISHED
 from ..language.piles import Pile
 from ..results.run import Run, Step
 from . import words
@@ -18,10 +18,14 @@ _MOST_READS: Final = 12
 
 
 def run_lines(run: Run, page: Page) -> list[Text]:
+    return [*page.heading(run.procedure, "", run.parameters), Text(), *step_lines(run, page)]
+
+
+def step_lines(run: Run, page: Page) -> list[Text]:
     margin = max((len(str(step.line)) for step in run.steps), default=1)
     names = widest([name for step in run.steps for name in step.changed][:5000])
     inner = Page(page.width - margin - 4, page.encoding)
-    lines = [*page.heading(run.procedure, "", run.parameters), Text()]
+    lines: list[Text] = []
     place = None
     for step in run.steps:
         if run.omitted and step is run.steps[-1]:
@@ -85,6 +89,6 @@ def _ending(run: Run) -> tuple[str, str]:
         return "none: the run ended in an error", "bold red"
     if run.outcome is HELD:
         return "HELD: every claim held in this run", "bold green"
-    if run.outcome is UNFINISHED or run.outcome is REJECTED:
+    if run.outcome in (UNFINISHED, ENDLESS, REJECTED):
         return f"{run.outcome}: {run.outcome.value}", "bold yellow"
     return words.label(run.outcome), "bold"

@@ -9,19 +9,28 @@ from typing import Any, Final
 
 from rich.text import Text
 
+from ..results.comparison import Comparison
+from ..results.distribution import Bounds, Distribution
 from ..results.estimate import Estimate
 from ..results.routines import Force, Route, Stack
 from ..results.run import Run
 from ..results.splits import Alignments, Split
+from ..results.verdict import Verdict
+from .distributions import bounds_lines, comparison_lines, distribution_lines
 from .estimates import estimate_lines
 from .routines import force_lines, route_lines, stack_lines
 from .runs import run_lines
 from .splits import alignments_lines, split_lines
 from .terminal import Page
+from .verdicts import verdict_lines
 
 _VIEWS: Final[dict[type, Callable[[Any, Page], list[Text]]]] = {
     Estimate: estimate_lines,
     Run: run_lines,
+    Distribution: distribution_lines,
+    Bounds: bounds_lines,
+    Comparison: comparison_lines,
+    Verdict: verdict_lines,
     Alignments: alignments_lines,
     Force: force_lines,
     Route: route_lines,

@@ -1,0 +1,153 @@
+"""`sleightless exact` and `sleightless prove`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any, Final, TypeAlias
+
+from cyclopts import Parameter
+
+from ..language.errors import BadInput
+from . import status
+from .files import CHART_KINDS, Destination
+from .flags import Json, Plot, Settings, Target, flag
+from .values import read_counts
+
+if TYPE_CHECKING:
+    from ..language.procedures import Procedure
+    from ..results.estimate import Estimate
+
+CHECK_TRIALS: Final = 1_000_000
+CHECK_SECONDS: Final = 5  # unless --trials says how many
+
+MaxSeconds: TypeAlias = Annotated[str | None, flag("SECONDS", "Give up after so long. Default: 60.")]
+MaxMemory: TypeAlias = Annotated[str | None, flag("SIZE", "Give up at so much, such as 500MB. Default: 4GB.")]
+MaxSteps: TypeAlias = Annotated[
+    str | None, flag("N", "Loop turns after which a run is left undecided. Default: 100,000.")
+]
+
+
+def exact(
+    target: Target,
+    /,
+    *,
+    settings: Settings = None,
+    plot: Plot = None,
+    json: Json = False,
+    check: Annotated[bool, Parameter(help="Also simulate, and show the two side by side.")] = False,
+    trials: Annotated[str | None, flag("N", "The runs of --check. Default: 1M, or 5 seconds' worth.")] = None,
+    seed: Annotated[str | None, flag("N", "The seed of --check. Default: one is picked and shown.")] = None,
+    max_seconds: MaxSeconds = None,
+    max_memory: MaxMemory = None,
+    max_steps: MaxSteps = None,
+) -> int:
+    from ..engines.exact import Vacuous
+    from ..engines.exact import exact as solve
+    from ..language.outcomes import FAILED
+    from ..results.comparison import Comparison
+    from ..results.distribution import Bounds, BudgetExceeded, Distribution
+    from .progress import search_bar
+    from .running import loaded, report
+
+    budget = read_budget(max_seconds, max_memory) | read_counts(max_steps=max_steps)
+    sampling = _read_sampling(trials, seed, max_steps)
+    if trials is not None and not check:
+        raise BadInput("--trials is for the simulation of --check: add --check, or leave it out")
+    chart_file = None if plot is None else Destination("--plot", plot, CHART_KINDS)
+
+    odds: Distribution | Bounds
+    with loaded(target, settings, json, max_steps) as p:
+        try:
+            with search_bar(budget.get("max_seconds")) as progress:
+                odds = solve(p, progress=progress, **budget)
+        except BudgetExceeded as error:
+            odds = error.bounds
+        except Vacuous as error:
+            print("Vacuous:", error, file=sys.stderr)
+            return status.REFUTED
+        stopped = isinstance(odds, Bounds) and odds.spent == "stopped"
+        result = Comparison(odds, _simulated(p, sampling)) if check and not stopped else odds
+    try:
+        report(result, json)
+    finally:  # the chart is wanted even if nobody reads to the end of the text
+        if chart_file:
+            from ..views.charts import chart
+
+            chart_file.write(chart(result, chart_file.kind))
+    if isinstance(odds, Bounds):
+        return status.INTERRUPTED if stopped else status.OUT_OF_BUDGET
+    return (
+        status.REFUTED if FAILED in odds or (isinstance(result, Comparison) and result.misfits) else status.OK
+    )
+
+
+def prove(
+    target: Target,
+    /,
+    *,
+    settings: Settings = None,
+    json: Json = False,
+    max_seconds: MaxSeconds = None,
+    max_memory: MaxMemory = None,
+    max_steps: MaxSteps = None,
+) -> int:
+    from ..engines.prove import prove as judge
+    from ..views.words import printable
+    from .progress import search_bar
+    from .running import loaded, replay_command, report
+
+    budget = read_budget(max_seconds, max_memory) | read_counts(max_steps=max_steps)
+    with loaded(target, settings, json, max_steps) as p, search_bar(budget.get("max_seconds")) as progress:
+        verdict = judge(p, progress=progress, **budget)
+    report(verdict, json)
+    if verdict.counterexample and not json:
+        command = replay_command(target, settings, max_steps, verdict.counterexample)
+        print(f"To play the counterexample again:\n    {printable(command)}")
+    if verdict.status == "unknown":
+        return status.INTERRUPTED if verdict.spent == "stopped" else status.OUT_OF_BUDGET
+    return status.OK if verdict else status.REFUTED
+
+
+def read_budget(max_seconds: str | None, max_memory: str | None) -> dict[str, Any]:
+    """The flags that were given, as options for `exact` or `prove`."""
+    from ..engines.inquiry import check_memory, check_seconds
+
+    options: dict[str, Any] = {}
+    if max_seconds is not None:
+        try:
+            options["max_seconds"] = check_seconds(float(max_seconds.strip().removesuffix("s")))
+        except ValueError:
+            raise BadInput(
+                f"--max-seconds {max_seconds!r} is not a number above 0, such as 5 or 600"
+            ) from None
+    if max_memory is not None:
+        options["max_memory"] = check_memory(max_memory, "--max-memory")
+    return options
+
+
+def _read_sampling(trials: str | None, seed: str | None, max_steps: str | None) -> dict[str, Any]:
+    """Checked now, so that a slip does not come to light after a long search."""
+    from ..engines.options import MAX_TRIALS, check_seed, whole
+
+    options = read_counts(trials=trials, seed=seed, max_steps=max_steps)
+    whole("trials", options.get("trials", 1), 1, MAX_TRIALS)
+    return options | {"seed": check_seed(options.get("seed"))}
+
+
+def _simulated(p: "Procedure", options: dict[str, Any]) -> "Estimate":
+    import warnings
+
+    from ..engines.options import Notice
+    from ..engines.simulate import simulate
+    from .progress import progress_bar
+
+    timed, options = "trials" not in options, {"trials": CHECK_TRIALS} | options
+    with (
+        progress_bar(options["trials"]) as advance,
+        warnings.catch_warnings(action="ignore", category=Notice),
+    ):
+
+        def progress(so_far: "Estimate") -> bool:
+            if advance:
+                advance(so_far.trials, so_far.seconds)
+            return timed and so_far.seconds > CHECK_SECONDS
+
+        return simulate(p, progress=progress, **options)

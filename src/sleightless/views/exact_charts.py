@@ -1,0 +1,67 @@
+"""Charts of exact odds and of bounds, with a simulation laid over them if there is one."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any, Final
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..results.comparison import Comparison
+from ..results.distribution import Bounds, Distribution
+from ..results.intervals import Probability
+from ..results.tables import Row
+from . import fractions
+from .charts import _INK, bar_figure, bar_rows
+from .distributions import averages, bounds_findings, check_findings, check_method, findings, sampled_share
+
+_FAINTEST: Final = 1e-300  # a log scale can show nothing smaller
+_ORANGE: Final = "#e07b1a"
+
+
+def exact_figure(result: Distribution | Bounds | Comparison) -> Figure:
+    check = result if isinstance(result, Comparison) else None
+    odds = result.exact if isinstance(result, Comparison) else result
+    rows, upright = bar_rows(odds.odds)
+    if isinstance(odds, Bounds):
+        slack = odds.undecided
+        notes = ["Not solved: each chance lies between its bar and the end of its whisker."]
+        notes += [text for text, _ in bounds_findings(odds)]
+    else:
+        slack, notes = Fraction(0), ["The bars are exact."]
+        if averages(odds) and isinstance(odds.mean, Fraction):
+            notes.append(f"Mean {fractions.in_decimals(odds.mean, 6)} over the runs that give a number.")
+        notes += [text for text, _ in findings(odds)]
+    if check:
+        notes += [*check_method(check), *(text for text, _ in check_findings(check))]
+    ends = [(max(float(row.weight), _FAINTEST), max(float(row.weight + slack), _FAINTEST)) for row in rows]
+    figure = bar_figure(odds, rows, [Probability(low, low, high) for low, high in ends], upright, notes)
+    if check and check.sampled.kept and rows:
+        for axes in figure.axes:
+            _overlay(axes, rows, check, upright)
+        figure.axes[0].legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
+    return figure
+
+
+def _overlay(axes: Axes, rows: list[Row[Fraction]], check: Comparison, upright: bool) -> None:
+    bars: list[Any] = list(axes.patches)
+    places = [bar.get_center()[0 if upright else 1] for bar in bars]
+    chances = [sampled_share(row, check) for row in rows]
+    values = [chance.value for chance in chances]
+    whiskers = [[max(c.value - c.low, 0) for c in chances], [max(c.high - c.value, 0) for c in chances]]
+    where: dict[str, Any] = (
+        {"x": places, "y": values, "yerr": whiskers}
+        if upright
+        else {"x": values, "y": places, "xerr": whiskers}
+    )
+    axes.errorbar(
+        **where,
+        fmt="o",
+        markersize=5 if len(rows) < 60 else 3,
+        color=_ORANGE,
+        markeredgecolor=_INK,
+        markeredgewidth=0.5,
+        elinewidth=1.2,
+        label="simulated, with its 95% interval",
+    )
