@@ -16,27 +16,30 @@ class Destination:
     """A path given to a flag, whose extension says what kind of file is wanted."""
 
     def __init__(self, flag: str, name: str, kinds: Sequence[str]) -> None:
-        self._given = f"{flag} {name}"
-        self._path = Path(os.path.realpath(os.path.expanduser(name)))
+        self.given = f"{flag} {name}"
+        self.path = Path(os.path.realpath(os.path.expanduser(name)))
         self.kind = Path(name).suffix.lower().removeprefix(".")
         if self.kind not in kinds:
-            raise BadInput(f"{self._given}: the name must end in one of {', '.join('.' + k for k in kinds)}")
+            raise BadInput(f"{self.given}: the name must end in one of {', '.join('.' + k for k in kinds)}")
         try:
-            if self._path.is_dir():
-                raise BadInput(f"{self._given}: that is a folder")
-            if not self._path.parent.is_dir():
-                raise BadInput(f"{self._given}: there is no folder {Path(name).parent}")
-            if self._path.exists():
-                self._path.open("ab").close()
-            tempfile.TemporaryFile(dir=self._path.parent).close()
+            if self.path.is_dir():
+                raise BadInput(f"{self.given}: that is a folder")
+            if not self.path.parent.is_dir():
+                raise BadInput(f"{self.given}: there is no folder {Path(name).parent}")
+            if self.path.exists():
+                self.path.open("ab").close()
+            tempfile.TemporaryFile(dir=self.path.parent).close()
         except OSError as error:
             raise self._unwritable(error) from None
 
+    def is_file(self, name: str) -> bool:
+        return self.path == Path(os.path.realpath(os.path.expanduser(name)))
+
     def write(self, data: bytes) -> None:
         try:
-            write_whole(self._path, data)
+            write_whole(self.path, data)
         except OSError as error:
             raise self._unwritable(error) from None
 
     def _unwritable(self, error: OSError) -> BadInput:
-        return BadInput(f"{self._given}: cannot write there: {error.strerror}")
+        return BadInput(f"{self.given}: cannot write there: {error.strerror}")

@@ -53,3 +53,25 @@ Shuffle: TypeAlias = Annotated[
 ]
 Json: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 Plot: TypeAlias = Annotated[str | None, flag("FILE", "Also draw a chart: FILE.png, FILE.svg or FILE.pdf.")]
+Out: TypeAlias = Annotated[
+    list[str] | None,
+    flag(
+        "FILE",
+        "Also save the result: FILE.json, .csv, .xlsx, .md or .html. Repeat for more.",
+        json_list=False,
+    ),
+]
+Convergence: TypeAlias = Annotated[
+    str | None, flag("FILE", "Also chart the estimate against the runs: FILE.png, FILE.svg or FILE.pdf.")
+]
+Seconds: TypeAlias = Annotated[str | None, flag("TIME", "Stop after this long: 600, 90min or 8h.")]
+Precision: TypeAlias = Annotated[
+    str | None,
+    flag(
+        "WIDTH",
+        "Stop once the chance of --outcome, or else the mean, is known to within this: 0.001 or 0.1%.",
+    ),
+]
+Scheduler: TypeAlias = Annotated[
+    str | None, flag("ADDRESS", "Do the work on this Dask cluster, such as tcp://127.0.0.1:8786.")
+]

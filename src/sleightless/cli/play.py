@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from ..language.errors import ProcedureError
 from ..language.outcomes import FAILED, UNFINISHED
 from . import status
-from .flags import Json, MaxSteps, Seed, Settings, Target, flag
+from .flags import Json, MaxSteps, Out, Seed, Settings, Target, flag
 from .values import read_counts
 
 
@@ -30,18 +30,21 @@ def command(
         str | None,
         flag("RUN", "Play a run again: a file saved from --json, or the code shown with an error."),
     ] = None,
+    out: Out = None,
     json: Json = False,
     max_steps: MaxSteps = None,
 ) -> int:
     from ..engines.play import play
     from .asking import play_aloud
     from .decks import read_deck
+    from .outputs import Outputs
     from .replays import read_replay
     from .running import loaded, report
 
     options = read_counts(seed=seed, max_steps=max_steps)
     options["deck"] = None if deck is None else read_deck(deck, settings)
     options["replay"] = [] if replay is None else read_replay(replay)
+    outputs = Outputs(json, out)
     try:
         with loaded(target, settings, json, max_steps) as p:
             run = (play_aloud if interactive else play)(p, **options)
@@ -49,7 +52,7 @@ def command(
         if error.run is not None and not json:
             report(error.run, json)
         raise
-    report(run, json)
+    outputs.deliver(run)
     if run.outcome is FAILED:
         return status.REFUTED
     return status.OUT_OF_BUDGET if run.outcome is UNFINISHED else status.OK

@@ -78,26 +78,24 @@ class StopRules:
         figure = estimate._aimed_at
         if figure is None or not math.isfinite(reach_of(figure)):
             return self._open_ended and estimate.trials >= PATIENCE
-        if self._open_ended and estimate.trials == FIRST_LOOK and _least_trials(estimate) > MAX_TRIALS:
+        if self._open_ended and estimate.trials == FIRST_LOOK and likely_trials(estimate) > MAX_TRIALS:
             raise BadInput(
                 f"a precision of {self.precision:g} would take more than the limit of {MAX_TRIALS:,} trials"
             )
         return self.aim.met_by(figure) and (isinstance(figure, Probability) or _settled(estimate))
 
 
-def likely_trials(estimate: Estimate) -> float:
-    """About how many trials its precision will take, by the interval so far."""
-    figure, precision = estimate._aimed_at, estimate.aim and estimate.aim.precision
-    if not figure or not precision or not (ratio := reach_of(figure) / precision) < 1e100:
-        return math.inf
-    return estimate.trials * ratio**2
-
-
-def _least_trials(estimate: Estimate) -> float:
-    """An interval that reaches to zero narrows faster than others: as the trials, not as their root."""
-    figure, likely = estimate._aimed_at, likely_trials(estimate)
-    unseen = isinstance(figure, Probability) and figure.value in (0, 1)
-    return math.sqrt(likely * estimate.trials) if unseen else likely
+def likely_trials(estimate: Estimate, trials: int | None = None, seconds: float | None = None) -> float:
+    """About how many trials the work will take in all, by its rate and its interval so far."""
+    figure, precision = estimate.aim and estimate._aimed_at, estimate.aim and estimate.aim.precision
+    guesses = [trials or (math.inf if seconds or precision else USUAL_TRIALS)]
+    if seconds and estimate.seconds:
+        guesses.append(estimate.trials * seconds / estimate.seconds)
+    if figure and precision and (ratio := reach_of(figure) / precision) < 1e100:
+        # With no hit, the interval narrows as the trials grow, and not only as their root.
+        unseen = isinstance(figure, Probability) and figure.value in (0, 1)
+        guesses.append(estimate.trials * ratio ** (1 if unseen else 2))
+    return min(guesses)
 
 
 def _settled(estimate: Estimate) -> bool:

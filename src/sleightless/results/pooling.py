@@ -37,13 +37,13 @@ def shared_seed(one: Estimate, other: Estimate) -> int | None:
     return next((a.seed for a in one.games for b in other.games if a.overlaps(b)), None)
 
 
-def holds(one: Estimate, other: Estimate) -> bool:
-    """Whether the first has counted every game of the second."""
+def holds(some: Sequence[Estimate], other: Estimate) -> bool:
+    """Whether these have counted every game of the other."""
 
     def within(a: Games, b: Games) -> bool:
         return (a.seed, a.stream) == (b.seed, b.stream) and b.start <= a.start and a.stop <= b.stop
 
-    return all(a.start == a.stop or any(within(a, b) for b in one.games) for a in other.games)
+    return all(a.start == a.stop or any(within(a, b) for one in some for b in one.games) for a in other.games)
 
 
 def pooled(estimates: Sequence[Estimate]) -> Estimate:

@@ -1,0 +1,88 @@
+"""`sleightless report`."""
+
+import sys
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from ..language.errors import BadInput
+from . import status
+from .flags import Convergence, Json, Out, Plot, flag
+
+
+def command(
+    files: Annotated[
+        list[str], Parameter(name="FILE", help="Results saved as .json, or checkpoints.", json_list=False)
+    ],
+    /,
+    *,
+    out: Out = None,
+    plot: Plot = None,
+    convergence: Convergence = None,
+    outcome: Annotated[str | None, flag("VALUE", "The outcome that the convergence chart follows.")] = None,
+    json: Json = False,
+) -> int:
+    from ..views.saving import load
+    from .outputs import Outputs
+    from .running import report
+    from .stop_rules import read_outcome
+
+    outputs = Outputs(json, out, plot, convergence)
+    for name in files:
+        outputs.spare(name, "a result that is being read")
+    named = None if outcome is None else read_outcome(outcome)
+    groups = _grouped([(name, load(name)) for name in files])
+    if len(groups) == 1:
+        outputs.deliver(groups[0][1], named)
+        return status.OK
+    if outputs or json:
+        apart = "; ".join(name for name, _ in groups)
+        raise BadInput(f"a file or --json holds one result, and these do not pool into one: {apart}")
+    for place, (name, result) in enumerate(groups):
+        print("\n" * bool(place) + _printable(f"== {name} =="))
+        report(result, json=False)
+    return status.OK
+
+
+def _grouped(loaded: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """Each result under its file's name, with simulations of one question pooled."""
+    from ..results.estimate import Estimate
+    from ..results.pooling import difference, holds, pooled, shared_seed
+
+    groups: list[list[int]] = []
+    runs = [place for place, (_, result) in enumerate(loaded) if isinstance(result, Estimate)]
+    for place in sorted(runs, key=lambda place: -loaded[place][1].trials):  # so that a part meets its whole
+        name, estimate = loaded[place]
+        for group in groups:
+            members = [loaded[member] for member in group]
+            if other := difference(estimate, members[0][1]):
+                if estimate.name == members[0][1].name:
+                    _note(f"{name} is not pooled with {members[0][0]}: it was made with {other}")
+                continue
+            clashes = [
+                (file, member) for file, member in members if shared_seed(estimate, member) is not None
+            ]
+            if not clashes:
+                group.append(place)
+            elif holds([member for _, member in clashes], estimate):
+                _note(f"{name} is left out: its games are already in {', '.join(f for f, _ in clashes)}")
+            else:
+                seed = shared_seed(estimate, clashes[0][1])
+                _note(f"{name} is not pooled with {clashes[0][0]}: both count games of seed {seed}")
+                continue
+            break
+        else:
+            groups.append([place])
+    groups += [[place] for place in range(len(loaded)) if not isinstance(loaded[place][1], Estimate)]
+    named = [zip(*(loaded[place] for place in group)) for group in sorted(map(sorted, groups))]
+    return [(" + ".join(names), pooled(results) if results[1:] else results[0]) for names, results in named]
+
+
+def _note(text: str) -> None:
+    print("Note:", _printable(text), file=sys.stderr)
+
+
+def _printable(text: str) -> str:
+    from ..views.words import printable
+
+    return printable(text)

@@ -1,0 +1,48 @@
+"""`--seconds` and `--precision` as people type them."""
+
+from __future__ import annotations
+
+import math
+import re
+from decimal import Decimal
+from typing import Any, Final
+
+from ..language.errors import BadInput
+from ..language.outcomes import Ending
+from .values import _literal
+
+_NUMBER: Final = r"(?P<number>(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})(?:e[-+]?\d{1,2})?) ?"
+_UNITS: Final = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+
+
+def read_stop_rules(seconds: str | None, precision: str | None, outcome: str | None) -> dict[str, Any]:
+    """The flags that were given, as options for `simulate`."""
+    rules = {}
+    if seconds is not None:
+        plain = re.sub(r"(?<=\d)[,_](?=\d{3}(?!\d))", "", seconds.strip().lower())
+        if not (match := re.fullmatch(rf"{_NUMBER}(?P<unit>{'|'.join(_UNITS)})", plain)):
+            raise BadInput(f"--seconds {seconds!r:.60} is not a time: write it like 600, 90min or 8h")
+        rules["seconds"] = float(match["number"]) * _UNITS[match["unit"]]
+    if precision is not None:
+        if not (match := re.fullmatch(rf"±?{_NUMBER}(?P<percent>%?)", precision.strip().lower())):
+            raise BadInput(
+                f"--precision {precision!r:.60} is not a number: write it like 0.001, 1e-3 or 0.1%"
+            )
+        if match["percent"] and outcome is None:
+            raise BadInput(
+                f"--precision {precision} is for a chance: name its --outcome, or give a plain number for the mean"
+            )
+        rules["precision"] = float(Decimal(match["number"]) / (100 if match["percent"] else 1))
+    return rules
+
+
+def read_outcome(text: str) -> Any:
+    """An ending, a bool, a Python literal, or else the text, which may turn out to name a card or pile."""
+    text = text.strip()
+    words = {"true": True, "false": False, "inf": math.inf, "-inf": -math.inf}
+    if text in Ending.__members__ or text.lower() in words:
+        return Ending[text] if text in Ending.__members__ else words[text.lower()]
+    try:
+        return _literal(text)
+    except ValueError:
+        return text
