@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final
 
+from .display import Displayed
 from .errors import BadInput, WrongKind
 
 ACE: Final = 1
@@ -26,7 +27,7 @@ RANK_NAMES: Final = (
 SUIT_NAMES: Final = ("Clubs", "Hearts", "Spades", "Diamonds")
 
 
-class Card:
+class Card(Displayed):
     """An immutable card: `Card("QH")` or `Card(QUEEN, HEARTS)`.
 
     Cards compare by rank, then suit. Which way a card faces is ignored by `==`, order and hash.

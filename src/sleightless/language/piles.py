@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from typing import Final
 
 from .cards import ACE, KING, NO_SUIT, Card
+from .display import Displayed
 from .errors import BadInput, WrongKind
 from .moves import Moves
 from .notation import read_cards
 from .primitives import check_size, only_cards
 
 
-class Pile(Moves):
+class Pile(Moves, Displayed):
     """Cards in order, with the top card at `[0]`: `Pile("AS 2H")` or `Pile(cards)`.
 
     Text may be in any usual notation, or name an order such as "mnemonica". `language` is "en", "de", "fr" or

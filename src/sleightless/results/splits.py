@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from ..language.display import Displayed
 from ..language.piles import Pile
 
 Values: TypeAlias = tuple[int, ...]
 
 
-class Shown:
+class Shown(Displayed):
     """A result that prints itself."""
 
     def __repr__(self) -> str:
@@ -96,6 +97,12 @@ class Split(Shown, Sequence[Values]):
 
     def __len__(self) -> int:
         return len(self.piles)
+
+    def __str__(self) -> str:
+        return Shown.__repr__(self)
+
+    def __repr__(self) -> str:  # short, since splits come in lists
+        return f"<Split {' / '.join(' '.join(map(str, pile)) for pile in self.piles)}>"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

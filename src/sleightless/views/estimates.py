@@ -24,7 +24,7 @@ def estimate_lines(estimate: Estimate, page: Page) -> list[Text]:
     parts = [
         page.heading(estimate.name, estimate.rules, estimate.parameters),
         _histogram(estimate, page),
-        [line for lead, text in _averages(estimate) for line in page.paragraph(text, lead=f"{lead:8}")],
+        [line for lead, text in averages(estimate) for line in page.paragraph(text, lead=f"{lead:8}")],
         [line for text, style in findings(estimate) for line in page.paragraph(text, style)],
         [line for text in method(estimate) for line in page.paragraph(text, "dim")],
     ]
@@ -90,7 +90,7 @@ def _on_the_point(numbers: tuple[str, ...]) -> list[str]:
     return [" " * (max(points) - point) + number for number, point in zip(numbers, points)]
 
 
-def _averages(estimate: Estimate) -> list[tuple[str, str]]:
+def averages(estimate: Estimate) -> list[tuple[str, str]]:
     numbers = [outcome for outcome in estimate.counts if is_number(outcome)]
     if not numbers or isinstance(numbers[0], bool) or len(estimate.counts) == 1:
         return []

@@ -32,15 +32,13 @@ def _section(title: str, paragraphs: Iterable[str], page: Page, width: int = 12)
 
 
 def force_lines(force: Force, page: Page) -> list[Text]:
-    half = len(force.packet) // 2
     lines = [*page.paragraph(words.printable(force_headline(force)), "bold"), Text()]
     lines += _section("Packet", [f"{force.packet} (top card first)"], page)
     lines += [*_section("Set-up", force.set_up, page), Text()]
     for n, step in enumerate(force.steps, 1):
         lines += page.paragraph(words.printable(step), "", padded("Steps" * (n == 1), 12) + f"{n}. ")
     lines += [Text(), *page.paragraph(words.printable(force.prediction), "bold", padded("Prediction", 12))]
-    halves = [(force.upper, force.points[:half]), (force.lower, force.points[half:])][: 1 + force.tie]
-    lines += _section("Why", [f"{cards} gives {_added(points)}." for cards, points in halves], page)
+    lines += _section("Why", reasons(force), page)
     return in_suit_colours(lines + page.paragraph(proof(force), "", padded("Proved", 12), "bold green"))
 
 
@@ -53,6 +51,12 @@ def proof(force: Force) -> str:
     jumbles, choices = math.factorial(len(force.upper)) ** 2, len(force.packet) - 2 + force.tie
     ways = f"all {2**choices:,} ways to make the {choices} choices"
     return f"It works for all {jumbles:,} jumbles of the halves, and {ways}."
+
+
+def reasons(force: Force) -> list[str]:
+    half = len(force.packet) // 2
+    halves = [(force.upper, force.points[:half]), (force.lower, force.points[half:])][: 1 + force.tie]
+    return [f"{cards} gives {_added(points)}." for cards, points in halves]
 
 
 def _added(points: tuple[int, ...]) -> str:
@@ -96,6 +100,6 @@ def route_lines(route: Route, page: Page) -> list[Text]:
     used = {name.partition(" ")[0] for name in names}
     notes = [f"{word.capitalize()}: {meaning}." for word, meaning in _MOVES.items() if word in used]
     if any(name.startswith(("out ", "in ")) for name in names):
-        notes.append("A faro with a number weaves only that many from the top.")
+        notes.append("For a faro with a number, cut off that many and weave them into the top of the rest.")
     notes.append(f"Replayed as a check; no route by {words.printable(', '.join(route.allowed))} is shorter.")
     return [*lines, Text(), *page.paragraph(" ".join(notes), "dim")]

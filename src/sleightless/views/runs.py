@@ -39,7 +39,7 @@ def step_lines(run: Run, page: Page) -> list[Text]:
         ]
     if run.steps:
         lines.append(Text())
-    lines += page.paragraph(*_ending(run), lead="Outcome  ")
+    lines += page.paragraph(*ending(run), lead="Outcome  ")
     notes = ["Numbers on the left are lines of the source. Piles read from the top."] if run.steps else []
     if any(card.face_up for step in run.steps for name in step.changed for card in step.piles.get(name, ())):
         notes.append("Cards in [brackets] are face up.")
@@ -69,20 +69,20 @@ def _happenings(step: Step, page: Page, lead_width: int) -> Iterator[Text]:
         more = len(step.read) - len(reads)
         yield from entry("sees", ", ".join(reads) + f" and {more:,} more" * (more > 0))
     for name in (name for name in step.changed if name != "_"):
-        for line in entry(words.printable(name), _spread(step.piles[name])):
+        for line in entry(words.printable(name), spread(step.piles[name])):
             line.highlight_regex(r"(?<=[ \[])(?:10|[2-9AJQK])[HD]\b", "red")
             yield line
     for said in step.narration.splitlines():
         yield from entry("says", f'"{said}"', "italic")
 
 
-def _spread(pile: Pile) -> str:
+def spread(pile: Pile) -> str:
     numbered = any(card.rank > KING for card in pile)
     signs = (str(card.rank if numbered and card.suit == NO_SUIT else card) for card in pile)
     return " ".join(f"[{sign}]" if card.face_up else sign for sign, card in zip(signs, pile)) or "(empty)"
 
 
-def _ending(run: Run) -> tuple[str, str]:
+def ending(run: Run) -> tuple[str, str]:
     if run.outcome is FAILED and (claim := run.failed_claim):
         return f"FAILED at line {claim.line}: {words.printable(claim.text)}", "bold red"
     if run.outcome is None:

@@ -53,7 +53,7 @@ def columns(rows: Sequence[Sequence[str]], left: Sequence[int]) -> list[Text]:
 def split_lines(split: Split, page: Page) -> list[Text]:
     lines = [*page.paragraph(headline(split), "bold"), Text()]
     lines += _listed([spaced(pile) for pile in split], page)
-    names, numbers = zip(*((name, list(map(_rounded, row))) for name, row in figures(split)))
+    names, numbers = zip(*((name, list(map(rounded, row))) for name, row in figures(split)))
     # As many piles side by side as the page has room for.
     fit = max(1, (page.width - widest(names)) // (2 + max(7, *map(widest, numbers))))
     for first in range(0, len(split), fit):
@@ -93,11 +93,11 @@ def figures(split: Split) -> Iterator[tuple[str, Sequence[Fraction | float | Non
         yield name, [getattr(moments, field) for moments in split.moments]
 
 
-def _rounded(number: Fraction | float | None) -> str:
+def rounded(number: Fraction | float | None) -> str:
     if number is None:
         return "none"
-    whole, part = divmod(abs(rounded := round(Fraction(number) * 10_000)), 10_000)
-    return "-" * (rounded < 0) + f"{whole:,}.{part:04}".rstrip("0").removesuffix(".")
+    whole, part = divmod(abs(scaled := round(Fraction(number) * 10_000)), 10_000)
+    return "-" * (scaled < 0) + f"{whole:,}.{part:04}".rstrip("0").removesuffix(".")
 
 
 def ending(split: Split) -> str:

@@ -7,8 +7,8 @@ from ...results.intervals import share
 from ...results.run import Run, Step
 from ...results.tables import Row, is_number, rows_of
 from .. import words
-from ..estimates import _averages, findings, method
-from ..runs import _ending, _spread
+from ..estimates import averages, findings, method
+from ..runs import ending, spread
 from .paper import Cell, Grid, Paper, Plot, cell_of, origin
 
 MOST_SHOWN = 200
@@ -40,7 +40,7 @@ def estimate_paper(estimate: Estimate) -> Paper:
         bars = Grid("Chart data", columns, groups, chances)
     titles = ("outcome", "runs", "chance", "95% interval", "about")
     rows = [rounded(row) for row in rows_of(estimate.counts, MOST_SHOWN)]
-    told = [f"{lead}: {text}." if lead else text for lead, text in _averages(estimate)]
+    told = [f"{lead}: {text}." if lead else text for lead, text in averages(estimate)]
     told += [text for text, _ in findings(estimate)]
     return Paper(
         title=estimate.name,
@@ -65,7 +65,7 @@ def _making(estimate: Estimate) -> list[tuple[str, Cell]]:
         making += [("Mean", mean.value), ("Mean, 95% low", mean.low), ("Mean, 95% high", mean.high)]
     return [
         *making,
-        *(("Seed", seed) for seed in estimate.seeds),
+        *(("Seed", str(seed)) for seed in estimate.seeds),
         ("Random stream", estimate.stream),
         ("Shuffle", estimate.shuffle),
         ("Most steps in a run", estimate.max_steps),
@@ -81,10 +81,10 @@ def run_paper(run: Run) -> Paper:
         title=run.procedure,
         rules="",
         parameters=run.parameters,
-        findings=[f"Outcome: {_ending(run)[0]}", *left_out],
+        findings=[f"Outcome: {ending(run)[0]}", *left_out],
         data=steps,
         shown=[steps],
-        making=[("Method", "One run, step by step"), ("Seed", run.seed), *origin(run)],
+        making=[("Method", "One run, step by step"), ("Seed", None if run.seed is None else str(run.seed)), *origin(run)],
     )
 
 
@@ -98,7 +98,7 @@ def steps_grid(run: Run, title: str) -> Grid:
                 f"{d.prompt} {d.shown}".strip() for d in step.decisions if d.kind in ("choose", "chance")
             ),
             " ".join(str(read.card) for read in step.read),
-            "; ".join(f"{name}: {_spread(step.piles[name])}" for name in step.changed),
+            "; ".join(f"{name}: {spread(step.piles[name])}" for name in step.changed),
             " ".join(step.narration.splitlines()),
         ]
 

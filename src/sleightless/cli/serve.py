@@ -1,0 +1,40 @@
+"""`sleightless serve`."""
+
+import contextlib
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from ..language.errors import BadInput
+from .flags import flag
+from .values import read_count
+
+
+def command(
+    *files: Annotated[str, Parameter(help="Your own .py files. They are read again whenever you save them.")],
+    port: Annotated[
+        str | None, flag("N", "The port to listen on. Default: 8052, or the next free one.")
+    ] = None,
+) -> None:
+    number = None if port is None else read_count(port, "--port")
+    if number is not None and not 0 <= number <= 65535:
+        raise BadInput(f"--port is {number}: it must be from 1 to 65535, or 0 for any free port")
+    paths = list(dict.fromkeys(map(_existing, files)))
+
+    from ..web.app import Table
+    from ..web.server import Server, listen
+
+    with listen(number) as listener, contextlib.suppress(KeyboardInterrupt):
+        server = Server(Table(paths))
+        print(f"The card table is at http://127.0.0.1:{listener.getsockname()[1]}/", flush=True)
+        print("Only this computer can reach it. Press Ctrl-C to stop.", flush=True)
+        server.serve_on(listener)
+
+
+def _existing(file: str) -> str:
+    """A mistake inside a file is shown on the page, but a file that cannot be read is refused now."""
+    from .loading import _read
+
+    _read(file)
+    return str(Path(file).expanduser().resolve())

@@ -1,0 +1,10 @@
+"""How cards, piles and results show themselves in a notebook."""
+
+
+class Displayed:
+    __slots__ = ()
+
+    def _repr_html_(self) -> str | None:
+        from ..views.notebook import html_of
+
+        return html_of(self)

@@ -1,0 +1,106 @@
+"""A force or a split, as the set-up card that the page shows and prints."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any, Final
+
+import sleightless as sl
+
+from .. import catalog, design
+from ..cli.design import read_values
+from ..language.errors import BadInput
+from ..views import faces, routines, splits
+from .requests import Request
+from .scenes import Cards
+
+_SEPARABLE: Final = (2, 4, 8, 16, 32)  # cards in a half, for Simon's separation
+
+# A rehearsal asks for the same design again with every choice.
+_forced = functools.lru_cache(maxsize=8)(design.force)
+
+
+def design_task(request: Request) -> dict[str, Any]:
+    try:
+        found = _found(request)
+    except design.NoSolution as none:
+        return {"none": f"{str(none)[0].upper()}{str(none)[1:]}.", "nearest": list(map(str, none.nearest))}
+    sheet, piles = _force_sheet(found) if isinstance(found, design.Force) else _split_sheet(found)
+    cards = Cards(any(map(faces.are_numbered, piles.values())))
+    spelled = [(name, cards.spell(pile)) for name, pile in piles.items()]
+    return sheet | {"piles": spelled, "names": cards.names, "rehearse": _routine(found) is not None}
+
+
+def designed(request: Request) -> sl.Procedure:
+    """The routine that performs the design which the request describes."""
+    if routine := _routine(_found(request)):
+        return routine
+    raise BadInput("Simon's separation needs two piles of 2, 4, 8, 16 or 32 cards, and this split has others")
+
+
+def _found(request: Request) -> design.Force | design.Split:
+    if request.text("design.kind") == "split":
+        degree, piles = request.count("design.degree"), request.count("design.piles")
+        return _split(
+            request.text("design.values"), 2 if degree is None else degree, 2 if piles is None else piles
+        )
+    number = request.count("design.number")
+    if number is None:
+        raise BadInput("give the number to force, such as 137")
+    return _forced(
+        number,
+        score=request.text("design.score") or "signed squares",
+        size=request.count("design.size"),
+        black=request.count("design.black"),
+        lower=request.text("design.lower") or None,
+        tie=request.text("design.tie") == "yes",
+    )
+
+
+@functools.lru_cache(maxsize=8)
+def _split(values: str, degree: int, piles: int) -> design.Split:
+    for found in design.splits(read_values(values), degree, piles=piles):
+        return found
+    raise design.NoSolution(
+        f"these values have no split into {piles} equal piles that tie through power {degree}"
+    )
+
+
+def _routine(found: design.Force | design.Split) -> sl.Procedure | None:
+    if isinstance(found, design.Force):
+        return found.procedure
+    if len(found.cards) == 2 and len(found.cards[0]) in _SEPARABLE:
+        return catalog.simon.using(upper=found.cards[0], lower=found.cards[1])
+    return None
+
+
+def _force_sheet(force: design.Force) -> tuple[dict[str, Any], dict[str, sl.Pile]]:
+    sheet = {
+        "title": routines.force_headline(force),
+        "about": f"Proved. {routines.proof(force)}",
+        "parts": [("Set-up", force.set_up), ("Performance", force.steps), ("Why", routines.reasons(force))],
+        "prediction": force.prediction,
+    }
+    return sheet, {"Top half": force.upper, "Bottom half": force.lower}
+
+
+def _split_sheet(split: design.Split) -> tuple[dict[str, Any], dict[str, sl.Pile]]:
+    names = ["Top half", "Bottom half"] if len(split) == 2 else [f"Pile {n + 1}" for n in range(len(split))]
+    values = [f"{name}: {splits.spaced(pile)}" for name, pile in zip(names, split)]
+    sheet: dict[str, Any] = {
+        "title": splits.headline(split),
+        "about": splits.about_cards(split).replace(":", "."),
+        "parts": [("Values", values), ("Where they part", [splits.ending(split)])],
+        "table": {
+            "title": "Sums and statistics",
+            "columns": ["of the values", *(f"pile {n + 1}" for n in range(len(split)))],
+            "rows": [[name, *map(splits.rounded, row)] for name, row in splits.figures(split)],
+        },
+    }
+    if _routine(split):
+        how = "Jumble each half, put the top half on the bottom half, and deal by Simon's separation."
+        sheet["parts"].append(("Performance", [f"{how} The spectator always gets the top half."]))
+    powers = range(1, min(split.first_difference or 4, 4))
+    sums = [f"{sum((x + split.shift) ** n for x in split[0]):,} on {splits.power_name(n)}" for n in powers]
+    sheet["prediction"] = f"We will tie: {', '.join(sums)}."
+    return sheet, dict(zip(names, split.cards))

@@ -1,0 +1,133 @@
+"""A sample, with the exact odds if they are known, as the bars, table and sentences of the Odds view."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any, Final
+
+from ..language.outcomes import ENDLESS, FAILED, HELD, UNFINISHED, Ending, Outcome
+from ..results.comparison import Comparison
+from ..results.distribution import Distribution
+from ..results.estimate import Estimate
+from ..results.intervals import share
+from ..results.tables import Row, is_number, natural_order, rows_of
+from ..views import distributions, estimates, fractions, words
+
+_MOST_UPRIGHT: Final = 110
+_MOST_FLAT: Final = 30
+_TONES: Final[Mapping[object, str]] = {HELD: "good", FAILED: "bad", UNFINISHED: "wary", ENDLESS: "wary"}
+_COLOURS: Final = {"green": "good", "red": "bad", "yellow": "wary"}
+
+
+def histogram(sample: Estimate, odds: Distribution | None, live: bool = False) -> dict[str, Any]:
+    check = None if odds is None else Comparison(odds, sample)
+    hits = dict(sample.counts)
+    if check and ENDLESS in check.exact:  # which a simulation can only call UNFINISHED
+        hits[ENDLESS] = check.hits(ENDLESS)
+        hits.pop(UNFINISHED, None)
+    exact = {} if odds is None else dict(odds.odds)
+    outcomes = sorted({*hits, *exact}, key=natural_order)
+    weights = {x: exact.get(x) or Fraction(hits[x], sample.kept) for x in outcomes}
+    upright = _stand_on_an_axis(outcomes)
+    rows = rows_of(weights, _MOST_UPRIGHT if upright else _MOST_FLAT)
+
+    def bar(row: Row[Fraction]) -> dict[str, Any]:
+        chance = sum((exact.get(x, 0) for x in row.outcomes), Fraction(0))
+        return {
+            "label": words.row_label(row),
+            "x": _place(row) if upright else None,
+            "tone": _TONES.get(row.outcomes[0], ""),
+            "sampled": _sampled(sum(hits.get(x, 0) for x in row.outcomes), sample.kept),
+            "exact": None if odds is None or UNFINISHED in row.outcomes else _exact(chance),
+        }
+
+    bars = [bar(row) for row in rows]
+    return {
+        "rows": bars,
+        "pitch": _pitch(rows) if upright else None,
+        "whole": all(isinstance(x, int | Ending) for x in outcomes),
+        "table": _table(bars, odds is not None),
+        "facts": list(dict.fromkeys(_facts(sample, None if live else check))),
+        "method": " ".join(estimates.method(sample)),
+        "share": 1,
+    }
+
+
+def _stand_on_an_axis(outcomes: list[Outcome]) -> bool:
+    numbers = [x for x in outcomes if is_number(x) and not isinstance(x, bool) and abs(x) < 1e15]
+    return len(numbers) > 1 and len(numbers) + sum(isinstance(x, Ending) for x in outcomes) == len(outcomes)
+
+
+def _place(row: Row[Fraction]) -> float | None:
+    if row.span:
+        return float(sum(row.span) / 2)
+    return first if is_number(first := row.outcomes[0]) else None
+
+
+def _pitch(rows: list[Row[Fraction]]) -> float:
+    """How far apart neighbouring bars stand."""
+    if span := rows[0].span:
+        return float(span[1] - span[0])
+    places = [place for row in rows if (place := _place(row)) is not None]
+    return max(min(b - a for a, b in pairwise(places)), (places[-1] - places[0]) / 150)
+
+
+def _sampled(hits: int, kept: int) -> dict[str, Any] | None:
+    if not kept:
+        return None
+    chance = share(hits, kept)
+    text, low, high = words.percentages(chance)
+    return {
+        "value": chance.value,
+        "low": chance.low,
+        "high": chance.high,
+        "runs": f"{hits:,}",
+        "text": text,
+        "interval": f"{low.rstrip('%')}–{high}",
+        "about": words.one_in(chance) if hits else "",
+    }
+
+
+def _exact(chance: Fraction) -> dict[str, Any]:
+    return {
+        "value": float(chance),
+        "text": fractions.in_decimals(chance * 100, 8) + "%"
+        if chance < 0.999999
+        else fractions.in_decimals(chance),
+        "fraction": fractions.fraction(chance),
+        "about": fractions.one_in(chance) if chance else "never",
+    }
+
+
+def _table(bars: list[dict[str, Any]], solved: bool) -> dict[str, Any]:
+    columns = [("sampled", "sampled", "text"), ("95% interval", "sampled", "interval")]
+    if solved:
+        columns += [
+            ("exact", "exact", "text"),
+            ("exact odds", "exact", "about"),
+            ("fraction", "exact", "fraction"),
+        ]
+    else:
+        columns += [("about", "sampled", "about")]
+    columns += [("runs", "sampled", "runs")]
+    return {
+        "title": "The chance of each outcome",
+        "columns": ["outcome", *(title for title, _, _ in columns)],
+        "rows": [
+            [bar["label"], *((bar[part] or {}).get(key, "") for _, part, key in columns)] for bar in bars
+        ],
+    }
+
+
+def _facts(sample: Estimate, check: Comparison | None) -> Iterator[tuple[str, str, str]]:
+    """Each as a lead, a sentence and a tone."""
+    told = estimates.findings(sample)
+    yield from ((lead and f"Sampled {lead.lower()}", text, "") for lead, text in estimates.averages(sample))
+    if check and isinstance(check.exact, Distribution):
+        yield from (
+            (lead and f"Exact {lead.lower()}", text, "") for lead, text in distributions.averages(check.exact)
+        )
+        told += distributions.findings(check.exact) + distributions.check_findings(check)
+    yield from (("", text, _COLOURS.get(style.removeprefix("bold "), "")) for text, style in told)

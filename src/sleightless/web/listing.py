@@ -1,0 +1,54 @@
+"""Procedures as the page lists them, with a form field for each parameter."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from typing import Any
+
+from ..language.cards import Card
+from ..language.piles import STANDARD, Pile
+from ..language.procedures import Procedure
+from ..views import words
+from .requests import Request
+
+
+def list_task(request: Request) -> list[dict[str, Any]]:
+    return [describe(name, p) for name, p in request.shelf.procedures(request.fields["file"]).items()]
+
+
+def describe(name: str, p: Procedure) -> dict[str, Any]:
+    """A docstring's lines of the form `court: what it means` become the help of the fields."""
+    rules, helps = [], {}
+    for paragraph in inspect.cleandoc(p._function.__doc__ or "").split("\n\n"):
+        lead, *entries = re.split(r"^(\w+(?:, \w+)*): ", paragraph, flags=re.MULTILINE)
+        named = {n: " ".join(t.split()) for ns, t in zip(entries[::2], entries[1::2]) for n in ns.split(", ")}
+        if named and not lead and named.keys() <= p.parameters.keys():
+            helps |= named
+        elif paragraph:
+            rules.append(" ".join(paragraph.split()))
+    return {
+        "name": name,
+        "summary": rules[0] if rules else "",
+        "rules": rules[1:],
+        "fields": [
+            {"name": n, "help": helps.get(n, "")} | _field(value) for n, value in p.parameters.items()
+        ],
+    }
+
+
+def _field(value: object) -> dict[str, str]:
+    """The kind of field, and the default as it would be typed. One that cannot be typed is "fixed"."""
+    if isinstance(value, bool):
+        return {"kind": "switch", "text": str(value).lower()}
+    if isinstance(value, Pile):
+        return {"kind": "pile", "text": _pile_text(value)}
+    if isinstance(value, Card | str):
+        return {"kind": "text", "text": str(value)}
+    if value is None or isinstance(value, int | float | tuple | list | dict | set):
+        return {"kind": "text", "text": repr(value)}
+    return {"kind": "fixed", "text": words.shortened(getattr(value, "__name__", None) or repr(value), 60)}
+
+
+def _pile_text(pile: Pile) -> str:
+    return "STANDARD" if pile == STANDARD else str(pile)

@@ -1,0 +1,53 @@
+// Building elements. Whatever is given as a child becomes text, never markup.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+function build(element, classes, properties, children) {
+  if (classes.length) element.classList.add(...classes);
+  for (const [name, value] of Object.entries(properties)) {
+    if (value === undefined || value === null || value === false) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else if (name === "class") element.classList.add(...value.split(" ").filter(Boolean));
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+/** An element, such as h("p.note", {role: "status"}, "text", child). */
+export function h(selector, properties = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  return build(document.createElement(tag), classes, properties, children);
+}
+
+export function svg(selector, properties = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  return build(document.createElementNS(SVG, tag), classes, properties, children);
+}
+
+/** Replace an element's children. Those that are false, null or empty are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export function button(label, onclick, properties = {}) {
+  return h("button", { type: "button", onclick, ...properties }, label);
+}
+
+export function problem(text, ...more) {
+  return h("div.problem", { role: "alert" }, h("pre", {}, text[0].toUpperCase() === text[0] ? text : `Error: ${text}`), more);
+}
+
+/** Call `redraw` whenever the element's width changes, until the view is left. */
+export function onResize(element, redraw, signal) {
+  let width = 0;
+  const observer = new ResizeObserver(() => {
+    if (width !== (width = element.clientWidth)) requestAnimationFrame(redraw);
+  });
+  observer.observe(element);
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+export const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;

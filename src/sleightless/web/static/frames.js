@@ -1,0 +1,46 @@
+// A run comes as changes. This makes of each step all that lies on the table.
+
+import { cardsOf, faceOf, isUp } from "./cards.js";
+
+/**
+ * Each frame has its step, and `piles` by name. A pile is one object for as long as it lies still:
+ * its `cards`, and for each position the first step at which that card was `seen`.
+ */
+export function framesOf(run) {
+  let piles = new Map();
+  const moved = new Set();
+  const room = new Map();
+  const frames = run.steps.map((step, index) => {
+    const before = piles;
+    if (step.piles || step.changed.length) piles = new Map((step.piles ?? [...before.keys()]).map((name) => [name, before.get(name)]));
+    for (const [name, text] of step.changed) {
+      if (index > 0) moved.add(name);
+      // A pile that is handed to "_" keeps the name that it had.
+      const former = name === "_" && [...before].find(([old, pile]) => !piles.has(old) && pile.text === text);
+      const pile = { label: former ? former[1].label : name, text, cards: cardsOf(text), seen: new Map() };
+      room.set(pile.label, Math.max(room.get(pile.label) ?? 0, pile.cards.length));
+      piles.set(name, pile);
+    }
+    for (const [name, position] of step.read) {
+      const seen = piles.get(name)?.seen;
+      if (seen && !seen.has(position) && !step.changed.some(([other]) => other === name)) seen.set(position, index);
+    }
+    return { step, index, piles };
+  });
+  const all = new Set(run.steps.flatMap((step) => step.changed.flatMap(([, text]) => cardsOf(text))));
+  return {
+    frames,
+    room,
+    still: new Set(run.given.filter((name) => !moved.has(name))),
+    faces: new Set([...all].map(faceOf)),
+    turns: [...all].some(isUp),
+    // A walk belongs to one lie of its pile.
+    walks: run.walks.map((walk) => ({ ...walk, on: frames[walk.stops[0][0]].piles.get(walk.pile) })),
+  };
+}
+
+/** What a step did, in a few words. */
+export function happening(step) {
+  const decided = step.decided.map(([kind, prompt, shown]) => (kind === "choose" ? `${prompt || "The spectator chooses"} → ${shown}` : `By chance → ${shown}`));
+  return decided.join("; ");
+}

@@ -1,0 +1,57 @@
+// Talking to the server.
+
+export const PRIVATE = "/_internal";
+export const GONE = "The server does not answer. Is `sleightless serve` still running?";
+
+export async function get(path) {
+  return (await fetch(`${PRIVATE}/${path}`)).json();
+}
+
+/**
+ * Run a job, and give its last message, which has `done` or `error`; `hear` gets those before it.
+ * Aborting the signal ends the job, and then the promise never settles: nobody is left to tell.
+ */
+export async function job(task, fields, signal, hear = () => {}) {
+  const texts = Object.entries(fields).filter(([, value]) => value !== undefined);
+  const body = JSON.stringify({ ...Object.fromEntries(texts.map(([k, v]) => [k, String(v)])), task });
+  let last = { error: GONE };
+  try {
+    const response = await fetch(`${PRIVATE}/jobs`, { method: "POST", body, signal });
+    if (!response.ok) return { error: await response.text() };
+    let id;
+    for await (const message of lines(response)) {
+      id ??= message.job;
+      if ("done" in message || "error" in message) last = { ...message, job: id };
+      else if (!signal.aborted) hear(message);
+    }
+  } catch (error) {
+    if (!(error instanceof TypeError || signal.aborted)) throw error;
+  }
+  return signal.aborted ? new Promise(() => {}) : last;
+}
+
+async function* lines(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let part; !(part = await reader.read()).done; ) {
+    const whole = part.value.split("\n");
+    whole[0] = rest + whole[0];
+    rest = whole.pop();
+    yield* whole.map((line) => JSON.parse(line));
+  }
+}
+
+/** Ask a job to end early with what it has. */
+export function stop(id) {
+  fetch(`${PRIVATE}/jobs/${id}/stop`, { method: "POST" }).catch(() => {});
+}
+
+/** One job at a time: each new signal aborts the one before, and leaving the view aborts them all. */
+export function turns(viewSignal) {
+  let current = new AbortController();
+  viewSignal.addEventListener("abort", () => current.abort());
+  return () => {
+    current.abort();
+    return (current = new AbortController()).signal;
+  };
+}

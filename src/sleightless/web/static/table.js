@@ -1,0 +1,100 @@
+// The piles of one frame, on the felt.
+
+import { cardOf, faceOf, isUp, pileOf } from "./cards.js";
+import { calm, fill, h } from "./dom.js";
+import { drawPaths, legendOf, pathsOn } from "./paths.js";
+
+const CLUTTER = 17; // a given pile of this many cards that is only ever copied is left off the table
+const MOST_FLYING = 160;
+
+export class Table {
+  constructor(onPick) {
+    this.element = h("div.piles", { onclick: (event) => event.target.dataset.face && onPick(event.target.dataset.face) });
+    this.drawn = [];
+  }
+
+  /** `how` has `xray`, the card to `follow`, and the time in `ms` that the cards have to move. */
+  draw(scene, frame, names, how) {
+    const before = how.ms && !calm() ? this.places() : [];
+    const inPlay = [...frame.piles].some(([name]) => !scene.still.has(name));
+    const [main, aside] = [[], []];
+    this.drawn = [];
+    for (const [name, pile] of frame.piles) {
+      const lit = new Set(frame.step.read.filter(([other]) => other === name).map(([, position]) => position));
+      if (frame.step.changed.some(([other]) => other === name)) lit.clear();
+      const walked = scene.walks.some((walk) => walk.on === pile);
+      const paths = how.xray ? pathsOn(pile, scene.walks, frame.index) : [];
+      const spare = inPlay && scene.still.has(name) && !walked;
+      if (spare && pile.cards.length >= CLUTTER && !pile.seen.size) continue;
+      const items = pile.cards.map((card, n) => {
+        const seen = pile.seen.get(n + 1) <= frame.index;
+        const marks = { seen, lit: lit.has(n + 1), paths: paths.filter((path) => path.positions.includes(n + 1)) };
+        return itemOf(card, names, how, scene.turns, marks);
+      });
+      const element = pileOf(pile.label, items, scene.room.get(pile.label));
+      element.classList.toggle("dealt", !walked && isDealt(pile));
+      element.classList.toggle("walked", walked && how.xray);
+      if (paths.length) element.append(legendOf(paths));
+      (spare ? aside : main).push(element);
+      this.drawn.push({ name, pile, items, paths, spare, element });
+    }
+    const sizes = this.drawn.filter(({ spare }) => !spare).map(({ pile }) => scene.room.get(pile.label) + 3);
+    const crowd = sizes.reduce((sum, size) => sum + size, 0);
+    this.element.dataset.crowd = crowd > 150 ? "dense" : crowd > 36 ? "full" : "few";
+    const bare = !main.length && h("p.bare", {}, "No pile is on the table.");
+    fill(this.element, h("div.in-play", {}, main, bare), aside.length > 0 && h("div.aside", {}, h("p", {}, "Set-up"), aside));
+    this.redrawPaths();
+    if (before.length) this.fly(before, how.ms);
+  }
+
+  redrawPaths() {
+    for (const { element, items, paths } of this.drawn) if (paths.length) drawPaths(element.querySelector(".spread"), items, paths);
+  }
+
+  places() {
+    const origin = this.element.getBoundingClientRect();
+    return this.drawn.flatMap(({ name, pile, items, spare }) =>
+      items.map((item, n) => {
+        const { left, top } = item.getBoundingClientRect();
+        return { name, spare, item, face: faceOf(pile.cards[n]), x: left - origin.left, y: top - origin.top };
+      }),
+    );
+  }
+
+  /** Each card comes from where it lay: in its own pile, or else in the pile that lost it, or else in any. */
+  fly(before, ms) {
+    const origins = Map.groupBy(before, ({ face }) => face);
+    const take = (card, fits) => {
+      const from = origins.get(card.face)?.find((old) => !old.taken && fits(old));
+      return from && Object.assign(from, { taken: true });
+    };
+    const cards = this.places().map((card) => ({ ...card, from: take(card, (old) => old.name === card.name) }));
+    for (const card of cards) card.from ??= take(card, () => true) ?? origins.get(card.face)?.at(0);
+    const moving = cards.filter(({ x, y, from }) => from && Math.hypot(from.x - x, from.y - y) > 1);
+    if (moving.length > MOST_FLYING) return;
+    for (const { item, x, y, from } of moving) {
+      item.animate({ translate: [`${from.x - x}px ${from.y - y}px`, "0 0"] }, { duration: ms, easing: "ease-in-out" });
+    }
+  }
+}
+
+/** Whether the procedure goes through this pile from the top, a card at a time. */
+function isDealt({ seen }) {
+  return seen.size > 3 && [...seen].every(([position, step], n) => position === n + 1 && step !== seen.get(n));
+}
+
+/** The audience sees a face only if it lies face up, or has been looked at since its pile last moved. */
+function itemOf(card, names, { xray, follow }, turns, { seen, lit, paths }) {
+  const face = faceOf(card);
+  if (!xray) return h("li", {}, isUp(card) || seen ? cardOf(face, names[face]) : cardOf("back", "Face-down card"));
+  const marks = {
+    down: turns && !isUp(card) && "face down",
+    followed: face === follow && "followed",
+    lit: lit && "being looked at",
+    key: paths.length > 0 && `on ${paths.length > 1 ? `${paths.length} paths` : "a path"}`,
+  };
+  const on = Object.keys(marks).filter((mark) => marks[mark]);
+  const name = [names[face], ...on.map((mark) => marks[mark])].join(", ");
+  const classes = [...on, seen && "seen", paths.length > 1 && "met"].filter(Boolean).join(" ");
+  return h("li", { class: classes, "--path": paths[0]?.colour }, cardOf(face, name, { "data-face": face, title: names[face] }));
+}

@@ -1,0 +1,78 @@
+"""A worker process: takes the server's requests on standard input, and answers on standard output."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import queue
+import sys
+import threading
+import traceback
+import warnings
+from typing import IO, Any, Final
+
+from ..language.errors import SleightlessError
+from .requests import Request
+from .shelf import Shelf
+
+_TASKS: Final = {
+    "list": "listing",
+    "play": "scenes",
+    "simulate": "odds",
+    "exact": "odds",
+    "export": "odds",
+    "prove": "proofs",
+    "design": "designs",
+}
+
+
+def main(pace: str, *files: str) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if pace == "long" and hasattr(os, "nice"):
+        os.nice(5)  # so that the page stays quick while all cores are busy
+    # The user's code may print or read: it gets the server's terminal, and nothing to read.
+    hearing, telling = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="ascii")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def tell(message: dict[str, Any]) -> None:
+        print(json.dumps(message, allow_nan=False), file=telling, flush=True)
+
+    inbox: queue.SimpleQueue[tuple[dict[str, Any], threading.Event]] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(hearing, inbox), daemon=True).start()
+    shelf = Shelf(files)
+    warnings.showwarning = lambda message, *_, **__: tell({"note": str(message)})
+    while True:
+        fields, stop = inbox.get()
+        with warnings.catch_warnings():  # so that each job hears its own notices
+            answer = _answer(Request(fields, shelf, tell, stop))
+        sys.stdout.flush()
+        tell(answer | {"files": shelf.imported(), "ready": True})
+
+
+def _listen(hearing: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:
+    stop = threading.Event()
+    for line in hearing:
+        message = json.loads(line)
+        if "task" in message:
+            inbox.put((message, stop := threading.Event()))
+        else:
+            stop.set()
+    os._exit(0)  # the server has gone
+
+
+def _answer(request: Request) -> dict[str, Any]:
+    task = request.fields["task"]
+    try:
+        done = getattr(importlib.import_module(f".{_TASKS[task]}", __package__), f"{task}_task")(request)
+    except SleightlessError as error:
+        return request.failure(error)
+    except Exception as error:
+        traceback.print_exc()
+        return {"error": f"{type(error).__name__}: {error}\nThe server's terminal has the details."}
+    return {"done": done} | ({} if request.keep is None else {"keep": request.keep})
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
