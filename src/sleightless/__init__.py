@@ -14,13 +14,17 @@ from .language.version import __version__ as __version__
 if TYPE_CHECKING:
     from . import catalog, design
     from .engines.exact import exact
+    from .engines.find import find
+    from .engines.mixing import mixing
     from .engines.options import Notice
     from .engines.play import play
     from .engines.prove import prove
     from .engines.simulate import simulate
+    from .engines.sweep import sweep
     from .results.distribution import BudgetExceeded, Distribution
     from .results.estimate import Estimate
     from .results.run import Decision, Run, Step
+    from .results.sweep import Sweep, Unanswered
     from .results.verdict import Verdict
     from .views.saving import load, save
 
@@ -33,15 +37,20 @@ _LATER = {
     "Notice": "engines.options",
     "Run": "results.run",
     "Step": "results.run",
+    "Sweep": "results.sweep",
+    "Unanswered": "results.sweep",
     "Verdict": "results.verdict",
     "catalog": "catalog",
     "design": "design",
     "exact": "engines.exact",
+    "find": "engines.find",
     "load": "views.saving",
+    "mixing": "engines.mixing",
     "play": "engines.play",
     "prove": "engines.prove",
     "save": "views.saving",
     "simulate": "engines.simulate",
+    "sweep": "engines.sweep",
 }
 
 __all__ = [
@@ -72,6 +81,8 @@ __all__ = [
     "Run",
     "SleightlessError",
     "Step",
+    "Sweep",
+    "Unanswered",
     "Verdict",
     "assume",
     "catalog",
@@ -79,13 +90,16 @@ __all__ = [
     "choose",
     "design",
     "exact",
+    "find",
     "load",
+    "mixing",
     "play",
     "procedure",
     "prove",
     "save",
     "say",
     "simulate",
+    "sweep",
 ]
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -51,6 +51,10 @@ MaxSteps: TypeAlias = Annotated[
 Shuffle: TypeAlias = Annotated[
     str | None, flag("KIND:N", "Real shuffles for each uniform one: riffle:3 or overhand:10.")
 ]
+Threads: TypeAlias = Annotated[str | None, flag("N", "How many cores to use. Default: all.")]
+Engine: TypeAlias = Annotated[
+    str | None, flag("NAME", "Force vector, scalar or python. Default: the fastest.")
+]
 Json: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print the result as JSON.")]
 Plot: TypeAlias = Annotated[str | None, flag("FILE", "Also draw a chart: FILE.png, FILE.svg or FILE.pdf.")]
 Out: TypeAlias = Annotated[

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from ..views import words
 
@@ -17,6 +18,34 @@ def progress_bar(total: int) -> Iterator[Callable[..., None] | None]:
 
     It is None if nobody is watching.
     """
+    with _bar(total) as draw:
+
+        def advance(done: int, seconds: float, total: float = total) -> None:
+            if draw and done:
+                text = f"{done:,} runs, {words.rate(done, seconds)}"
+                if total < math.inf:
+                    text += f", {words.duration(round(max(total - done, 0) * seconds / done + 0.5))} left"
+                draw(completed=done, total=min(total, 1e300), description=text)
+
+        yield draw and advance
+
+
+@contextmanager
+def sweep_bar(total: int) -> Iterator[Callable[[int], None] | None]:
+    """A function to call with the number of values that are done."""
+    began = time.monotonic()
+    with _bar(total) as draw:
+
+        def advance(done: int) -> None:
+            if draw:
+                text = f"{done:,} of {total:,} values in {time.monotonic() - began:.0f} s; Ctrl-C stops"
+                draw(completed=done, description=text)
+
+        yield draw and advance
+
+
+@contextmanager
+def _bar(total: int) -> Iterator[Callable[..., None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
@@ -31,17 +60,8 @@ def progress_bar(total: int) -> Iterator[Callable[..., None] | None]:
         auto_refresh=False,
         redirect_stdout=sys.stdout.isatty(),
     )
-    task = bar.add_task("starting", total=total)
-
-    def advance(done: int, seconds: float, total: float = total) -> None:
-        if done:
-            text = f"{done:,} runs, {words.rate(done, seconds)}"
-            if total < math.inf:
-                text += f", {words.duration(round(max(total - done, 0) * seconds / done + 0.5))} left"
-            bar.update(task, completed=done, total=min(total, 1e300), description=text, refresh=True)
-
     with bar:
-        yield advance
+        yield partial(bar.update, bar.add_task("starting", total=total), refresh=True)
 
 
 @contextmanager

@@ -44,10 +44,13 @@ def loaded(target: str, settings: SetUp | None, json: bool, max_steps: str | Non
             raise
 
 
-def replay_command(target: str, settings: SetUp | None, max_steps: str | None, run: Run) -> str:
+def replay_command(
+    target: str, settings: SetUp | None, max_steps: str | None, run: Run, deck: str | None = None
+) -> str:
+    """The command that plays this run again: from a deck, if one is known to be enough."""
     flags = settings.words() if settings else []
     flags += ["--max-steps", max_steps] if max_steps else []
-    command = ["sleightless", "play", target, *flags, *_replaying(run)]
+    command = ["sleightless", "play", target, *flags, *(["--deck", deck] if deck else _replaying(run))]
     return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
 
 

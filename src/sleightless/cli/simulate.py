@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from . import status
 from .flags import (
     Convergence,
+    Engine,
     Json,
     MaxSteps,
     Out,
@@ -16,6 +17,7 @@ from .flags import (
     Settings,
     Shuffle,
     Target,
+    Threads,
     flag,
 )
 from .values import read_counts
@@ -43,10 +45,8 @@ def command(
         str | None, flag("FILE", "Save the counts here every few seconds. The same command resumes.")
     ] = None,
     scheduler: Scheduler = None,
-    threads: Annotated[str | None, flag("N", "How many cores to use. Default: all.")] = None,
-    engine: Annotated[
-        str | None, flag("NAME", "Force vector, scalar or python. Default: the fastest.")
-    ] = None,
+    threads: Threads = None,
+    engine: Engine = None,
     max_steps: MaxSteps = None,
 ) -> int:
     from ..engines.simulate import simulate

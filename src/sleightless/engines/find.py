@@ -18,8 +18,9 @@ from ..results.tables import natural_order
 from .counting import Table
 from .hunting import Hunt, Test, unsteady
 from .options import MAX_THREADS, MAX_TRIALS, Notice, check_procedure, check_seed, check_steps, whole
+from .pacing import usable_cores
 from .runner import Runner
-from .simulate import ENGINES, usable_cores
+from .simulate import ENGINES
 
 TRIALS: Final = 10_000_000
 

@@ -8,9 +8,7 @@ from __future__ import annotations
 
 import itertools
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import Any, Final, NamedTuple, TypeAlias
 
@@ -19,12 +17,13 @@ from ..language.errors import BadInput, ProcedureError
 from ..language.outcomes import MAX_OUTCOMES, UNFINISHED, Ending, Outcome, Tally
 from ..results.search import Goal
 from ..results.tables import is_number, natural_order
-from .counting import BLOCK, Table
+from .counting import BLOCK, Stopped, Table
+from .interrupts import CtrlC
+from .pacing import REPORT_SECONDS, Pace, on_this_thread, on_threads
 
 Test: TypeAlias = Callable[[Tally[int]], bool]
 
-RANGE_SECONDS: Final = 0.02
-REPORT_SECONDS: Final = 0.1
+ROOM: Final = MAX_OUTCOMES // 8  # different outcomes to aim at in one range, whose tally must not overflow
 EXAMPLES: Final = 1000  # outcomes kept to show what came instead
 
 
@@ -42,66 +41,67 @@ class Findings(NamedTuple):
     best: Catch | None = None
 
 
-class _Look(NamedTuple):
-    games: range
-    tally: Tally[int]
-    catch: Catch | None
-
-
 def unsteady() -> BadInput:
     return BadInput(
         "a run ended differently when it was played again: a procedure must keep nothing between runs"
     )
 
 
-class Hunt:
+class Hunt(Pace):
     """Looks for the first game whose tally passes a test, or for the first with the best outcome."""
 
     def __init__(self, table: Table, wish: Test | Goal, trials: int) -> None:
+        least = 1 if table.engine == "python" else BLOCK
+        super().__init__(range(trials), lambda start: start + self._longest, least=least)
         self._table, self._wish, self._trials = table, wish, trials
-        self._least = self._size = 1 if table.engine == "python" else BLOCK
+        self._longest = ROOM // BLOCK * BLOCK
+        self._catches: dict[int, Catch] = {}  # by the start of their range
         self.findings = Findings()  # replaced whole, so that it is true whenever Ctrl-C comes
         self.met: Tally[int] = Tally()
 
     def go(self, threads: int, progress: Callable[[int], object] | None) -> bool:
         """Search, and say whether `progress` stopped it."""
-        report_at = time.perf_counter() + REPORT_SECONDS
-        looks = self._here() if self._table.engine == "python" else self._on_threads(threads)
-        with closing(looks):
-            for look in looks:
-                if look:
-                    self._take(look)
-                if self.findings.played == self._trials or (callable(self._wish) and self.findings.best):
-                    break
-                if progress and time.perf_counter() >= report_at:
-                    if progress(self.findings.played) is True:
-                        return True
-                    report_at = time.perf_counter() + REPORT_SECONDS
+        table, ctrl_c, report_at = self._table, CtrlC(self._table), time.perf_counter() + REPORT_SECONDS
+        chunks = on_this_thread(table, self) if table.engine == "python" else on_threads(table, self, threads)
+        try:
+            with ctrl_c.watching(), closing(chunks):
+                for tally in chunks:
+                    with ctrl_c.held():
+                        self._take(tally)
+                    if self.findings.played == self._trials or (callable(self._wish) and self.findings.best):
+                        break
+                    if progress and time.perf_counter() >= report_at:
+                        if progress(self.findings.played) is True:
+                            return True
+                        report_at = time.perf_counter() + REPORT_SECONDS
+        except Stopped:
+            raise KeyboardInterrupt from None
         return False
 
-    def _take(self, look: _Look) -> None:
-        if len(self.met) < EXAMPLES:
-            self.met.merge(dict(itertools.islice(look.tally.items(), EXAMPLES)))
-        _, unfinished, best = self.findings
-        if look.catch and self._beats(look.catch.outcome, best):
-            best = look.catch
-        self.findings = Findings(look.games.stop, unfinished + look.tally.get(UNFINISHED, 0), best)
-
-    def _look(self, games: range) -> _Look:
-        began = time.perf_counter()
+    def count(self, table: Table, games: range) -> Tally[int]:
+        """Also locates, on the thread that counted them, any of these games that may be the one."""
         try:
-            tally = self._table.count(games.start, games.stop)
+            tally = super().count(table, games)
         except ProcedureError:
             if not callable(self._wish):
                 raise
-            return _Look(games, Tally(), self._first(games, self._wish))  # it may come before the error
-        self._resize(len(games), time.perf_counter() - began, len(tally))
+            self._catches[games.start] = catch = self._first(games, self._wish)  # it may precede the error
+            return table.count(catch.game, catch.game + 1)
+        self._longest = max(len(games) // len(tally), 1) * ROOM // BLOCK * BLOCK
         if callable(self._wish):
-            return _Look(games, tally, self._first(games, self._wish) if self._wish(tally) else None)
-        leaders = self._leaders(tally)
-        if not leaders or not self._beats(leaders[0], self.findings.best):
-            return _Look(games, tally, None)
-        return _Look(games, tally, self._first(games, lambda part: leaders[0] in part))
+            if self._wish(tally):
+                self._catches[games.start] = self._first(games, self._wish)
+        elif (leaders := self._leaders(tally)) and self._beats(leaders[0], self.findings.best):
+            self._catches[games.start] = self._first(games, lambda part: leaders[0] in part)
+        return tally
+
+    def _take(self, tally: Tally[int]) -> None:
+        if len(self.met) < EXAMPLES:
+            self.met.merge(dict(itertools.islice(tally.items(), EXAMPLES)))
+        played, unfinished, best = self.findings
+        if tally and (catch := self._catches.pop(played, None)) and self._beats(catch.outcome, best):
+            best = catch
+        self.findings = Findings(played + sum(tally.values()), unfinished + tally.get(UNFINISHED, 0), best)
 
     def _first(self, games: range, test: Test) -> Catch:
         """The first of these games to pass the test. If one before it raises an error, that is raised."""
@@ -127,32 +127,3 @@ class Hunt:
 
     def _beats(self, outcome: Outcome, best: Catch | None) -> bool:
         return best is None or self._leaders([best.outcome, outcome])[0] != best.outcome
-
-    def _resize(self, games: int, seconds: float, outcomes: int) -> None:
-        """Aim at RANGE_SECONDS a range, but at far fewer different outcomes than a tally can hold."""
-        growth = min(RANGE_SECONDS / max(seconds, RANGE_SECONDS / 8), MAX_OUTCOMES / 8 / outcomes)
-        self._size = max(self._least, int(games * growth) // self._least * self._least)
-
-    def _ranges(self) -> Iterator[range]:
-        start = 0
-        while start < self._trials:
-            yield (games := range(start, min(start + self._size, self._trials)))
-            start = games.stop
-
-    def _here(self) -> Generator[_Look | None, None, None]:
-        yield from map(self._look, self._ranges())
-
-    def _on_threads(self, threads: int) -> Generator[_Look | None, None, None]:
-        """The looks in the order of their games, and None now and then while waiting."""
-        ranges = self._ranges()
-        handed_out: deque[Future[_Look]] = deque()
-        with ThreadPoolExecutor(threads, "sleightless") as pool:
-            try:
-                while True:
-                    more = itertools.islice(ranges, 2 * threads - len(handed_out))
-                    handed_out.extend(pool.submit(self._look, games) for games in more)
-                    ready = wait([handed_out[0]], REPORT_SECONDS).done
-                    yield handed_out.popleft().result() if ready else None
-            finally:
-                self._table.stop()
-                pool.shutdown(cancel_futures=True)

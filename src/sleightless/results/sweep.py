@@ -5,14 +5,19 @@ from __future__ import annotations
 import itertools
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 from ..language.outcomes import Outcome
 from ..language.piles import Pile, frozen
 from ..language.procedures import own_copy
+from .distribution import Bounds
+from .stamp import Stamped
+from .standings import standings
 from .tables import ReadOnly
 
 Question: TypeAlias = Literal["simulate", "exact", "prove"]
+
+MAX_CELLS: Final = 10_000
 
 
 @dataclass(frozen=True)
@@ -21,13 +26,15 @@ class Unanswered:
 
     status: Literal["error", "unknown"]
     reason: str
+    bounds: Bounds | None = None
+    """What `exact` had made certain when its budget ran out."""
 
     def __bool__(self) -> bool:
         return False
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Sweep(Mapping[Any, Any]):
+class Sweep(Stamped, Mapping[Any, Any]):
     """A mapping from a parameter's value, or a pair of values, to the result there, or to Unanswered."""
 
     name: str
@@ -48,6 +55,15 @@ class Sweep(Mapping[Any, Any]):
         object.__setattr__(self, "parameters", ReadOnly(values))
         object.__setattr__(self, "over", ReadOnly((name, tuple(each)) for name, each in self.over.items()))
         object.__setattr__(self, "results", ReadOnly(self.results.items()))
+
+    @property
+    def highest(self) -> tuple[Any, ...]:
+        """The key with the highest figure, then any that tie with it or that sampling cannot tell from it."""
+        return standings(self, self.outcome).leaders(1)
+
+    @property
+    def lowest(self) -> tuple[Any, ...]:
+        return standings(self, self.outcome).leaders(-1)
 
     def __getitem__(self, key: Any) -> Any:
         return self.results[key]

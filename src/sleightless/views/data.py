@@ -11,19 +11,27 @@ from ..results.distribution import Bounds, Distribution
 from ..results.estimate import Estimate
 from ..results.estimate_records import estimate_data
 from ..results.intervals import Interval, share
+from ..results.mixing import Mixing
 from ..results.records import dumps as dumps
 from ..results.records import enveloped
 from ..results.run import Decision, Run, Step
+from ..results.search import Search
+from ..results.sweep import Sweep
 from ..results.values import value_data as value_data
 from ..results.values import values_data as values_data
 from ..results.verdict import Verdict
 from . import words
 from .design_data import DESIGN_SHAPES
 from .solved_data import bounds_data, comparison_data, distribution_data, verdict_data
+from .what_if_data import mixing_data, search_data, sweep_data
 
 
 def json_of(result: object) -> str:
-    return dumps(enveloped(_SHAPES[type(result)](result)))
+    return dumps(enveloped(_data(result)))
+
+
+def _data(result: object) -> dict[str, Any]:
+    return _SHAPES[type(result)](result)
 
 
 def has_shape(result: object) -> bool:
@@ -103,7 +111,10 @@ _SHAPES: Final[dict[type, Callable[[Any], dict[str, Any]]]] = {
     Run: _run,
     Distribution: distribution_data,
     Bounds: bounds_data,
-    Comparison: lambda check: comparison_data(check, lambda part: _SHAPES[type(part)](part)),
+    Comparison: lambda check: comparison_data(check, _data),
     Verdict: lambda verdict: verdict_data(verdict, _run),
+    Sweep: lambda sweep: sweep_data(sweep, _data),
+    Search: lambda search: search_data(search, _data),
+    Mixing: mixing_data,
     **DESIGN_SHAPES,
 }

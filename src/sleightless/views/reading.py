@@ -14,6 +14,7 @@ from ..results.records import Record
 from ..results.run import Claim, Decision, Kind, Read, Run, Step
 from .design_data import DESIGN_READERS
 from .solved_data import bounds_from, distribution_from, verdict_from
+from .what_if_data import mixing_from, sweep_from
 
 
 def result_from(record: Record) -> Any:
@@ -68,5 +69,7 @@ _READERS: Final[dict[str, Callable[[Record], Any]]] = {
     "distribution": distribution_from,
     "bounds": bounds_from,
     "verdict": lambda record: verdict_from(record, _run),
+    "sweep": lambda record: sweep_from(record, result_from),
+    "mixing": mixing_from,
     **DESIGN_READERS,
 }

@@ -10,20 +10,29 @@ from ..language.errors import BadInput, WrongKind
 from ..language.outcomes import Outcome
 from ..results.estimate import Estimate
 from ..results.files import CHART_KINDS, RESULT_KINDS, path_of, write_whole
+from ..results.mixing import Mixing
 from ..results.records import MAX_FILE_BYTES, reading
 from ..results.run import Run
+from ..results.sweep import Sweep
 from .data import has_shape, json_of
 from .exports.designs import DESIGN_PAPERS
 from .exports.estimates import estimate_paper, run_paper
 from .exports.paper import Paper
+from .exports.what_if import mixing_paper, sweep_paper
 from .reading import result_from
 
 _PAPERS: Final[dict[type, Callable[[Any], Paper]]] = {
     Estimate: estimate_paper,
     Run: run_paper,
+    Sweep: sweep_paper,
+    Mixing: mixing_paper,
     **DESIGN_PAPERS,
 }
-_CHARTED: Final = (Estimate,)
+_CHARTED: Final = (
+    Sweep,
+    Mixing,
+    Estimate,
+)
 
 
 def save(
@@ -99,5 +108,8 @@ def _chart(result: object, kind: str, convergence: bool, outcome: Outcome) -> by
     if not isinstance(result, _CHARTED):
         raise BadInput(f"a result of the kind {name} has no chart: save it as .html or .md")
     from .charts import chart
+    from .sweep_charts import mixing_chart, sweep_chart
 
+    if isinstance(result, Sweep | Mixing):
+        return sweep_chart(result, kind) if isinstance(result, Sweep) else mixing_chart(result, kind)
     return chart(result, kind)

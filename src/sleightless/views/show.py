@@ -12,15 +12,21 @@ from rich.text import Text
 from ..results.comparison import Comparison
 from ..results.distribution import Bounds, Distribution
 from ..results.estimate import Estimate
+from ..results.mixing import Mixing
 from ..results.routines import Force, Route, Stack
 from ..results.run import Run
+from ..results.search import Search
 from ..results.splits import Alignments, Split
+from ..results.sweep import Sweep
 from ..results.verdict import Verdict
 from .distributions import bounds_lines, comparison_lines, distribution_lines
 from .estimates import estimate_lines
+from .mixings import mixing_lines
 from .routines import force_lines, route_lines, stack_lines
 from .runs import run_lines
+from .searches import search_lines
 from .splits import alignments_lines, split_lines
+from .sweeps import sweep_lines
 from .terminal import Page
 from .verdicts import verdict_lines
 
@@ -31,6 +37,9 @@ _VIEWS: Final[dict[type, Callable[[Any, Page], list[Text]]]] = {
     Bounds: bounds_lines,
     Comparison: comparison_lines,
     Verdict: verdict_lines,
+    Search: search_lines,
+    Sweep: sweep_lines,
+    Mixing: mixing_lines,
     Alignments: alignments_lines,
     Force: force_lines,
     Route: route_lines,
