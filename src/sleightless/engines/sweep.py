@@ -8,6 +8,7 @@ import itertools
 import math
 import numbers
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, Final
 
 from ..language.errors import BadInput, ProcedureError, WrongKind
@@ -74,9 +75,11 @@ def sweep(
             mixed = {SHUFFLE: given.pop(SHUFFLE)} if SHUFFLE in given and is_shuffle(p, SHUFFLE) else {}
             try:
                 result = QUESTIONS[name](p.using(**given), **options, **mixed, progress=report)
-            except (ProcedureError, BadInput) as error:
+            except ProcedureError as error:
+                result = Unanswered("error", f"{error.reason} ({Path(error.file).name}, line {error.line})")
+            except BadInput as error:
                 result = Unanswered("error", str(error))
-                refusals += [error] if isinstance(error, BadInput) else []
+                refusals.append(error)
             except BudgetExceeded as error:
                 result = Unanswered("unknown", error.bounds.reason, error.bounds)
             if _was_stopped(result):  # a part of a simulation is a result; a part of a search is not

@@ -41,6 +41,8 @@ class Reading:
     def __init__(self, sweep: Sweep) -> None:
         self.sweep, self.standings = sweep, standings(sweep, sweep.outcome)
         self.labels = {name: _labels(values) for name, values in sweep.over.items()}
+        widths = [figure.high - figure.low for figure in self.standings.figures.values()]
+        self._widest = float(max((width for width in widths if width < math.inf), default=0))
         self.entries = {key: self._entry(key, result) for key, result in sweep.items()}
 
     @property
@@ -70,6 +72,11 @@ class Reading:
 
     def places(self, keys: Sequence[Any]) -> str:
         names = list(self.labels)
+        for place, name in enumerate(names if len(names) == 2 else ()):
+            lines = list(dict.fromkeys(key[place] for key in keys))
+            if len(lines) * len(self.labels[names[1 - place]]) == len(keys):  # whole rows, or columns
+                names, keys = [name], lines
+                break
         if len(names) == 1:
             named = _in_runs(keys, self.labels[names[0]])
         else:
@@ -148,7 +155,7 @@ class Reading:
         if self.sweep.question == "exact":
             return f"{self.places([first, *rivals])} tie: {figure}, {beyond}."
         others = self.places(sorted(rivals, key={key: i for i, key in enumerate(self.sweep)}.__getitem__))
-        return f"Not settled. {self.place(first)} leads ({figure}), but the runs do not separate it from {others}."
+        return f"Not settled: the runs do not separate {self.place(first)} ({figure}) from {others}."
 
     def _entry(self, key: Any, result: Any) -> Entry:
         if isinstance(result, Verdict):
@@ -158,7 +165,7 @@ class Reading:
         if not (weights := weights_of(result)):
             return Entry("vacuous", "", "vacuous", "assume() kept no run.", "vacuous")
         if key in self.standings.figures:
-            entry = _in_words(self.standings.figures[key], self.standings.measure == "chance")
+            entry = _in_words(self.standings.figures[key], self.standings.measure == "chance", self._widest)
         else:
             commonest = max(weights, key=weights.__getitem__)
             chance = _in_words(_chance_of(result, commonest), True)
@@ -207,13 +214,15 @@ def _chance_of(result: Estimate | Distribution, outcome: Hashable) -> Figure:
     return Figure(chance.value, chance.low, chance.high)
 
 
-def _in_words(figure: Figure, chance: bool) -> Entry:
+def _in_words(figure: Figure, chance: bool, beside: float = 0) -> Entry:
     if figure.low == figure.high:
         text, fraction = _exactly(figure.value, chance), figure.value
         short = isinstance(fraction, Fraction) and 1 < fraction.denominator < 10**15 and abs(fraction) < 10**9
         return Entry(text, str(fraction) * short, text)
     interval = Probability(*map(float, figure))
-    value, low, high = words.percentages(interval) if chance else words.figures(interval)
+    value, low, high = (
+        words.percentages(interval, beside) if chance else words.figures(interval, beside=beside)
+    )
     if not math.isfinite(interval.high - interval.low):
         return Entry(value, "none", value)
     ends = [Decimal(text.rstrip("%").replace(",", "")) for text in (low, value, high)]

@@ -107,12 +107,17 @@ def duration(seconds: float) -> str:
     return f"{seconds:.{3 if seconds < 0.1 else 2 if seconds < 10 else 0}f} s"
 
 
-def figures(interval: Interval, scale: int = 1, unit: str = "") -> tuple[str, str, str]:
-    """Value, low and high, to the digits that the interval can bear. The interval is rounded outward."""
+def figures(interval: Interval, scale: int = 1, unit: str = "", beside: float = 0) -> tuple[str, str, str]:
+    """Value, low and high, to the digits that the interval can bear. The interval is rounded outward.
+
+    `beside` is the widest interval in the same column: one that is nearly as wide gets the same digits.
+    """
     value, low, high = (x * scale for x in (interval.value, interval.low, interval.high))
     if not 0 < high - low < math.inf:
         return f"{value:.6g}{unit}", f"{low:.6g}{unit}", f"{high:.6g}{unit}"
-    places = 1 - math.floor(math.log10(high - low))
+    places = 1 - math.floor(
+        math.log10(beside * scale if 1 < beside * scale / (high - low) < 3 else high - low)
+    )
     if places > 12 or max(-low, high) >= 1e15:
         step = Decimal(1).scaleb(-places)
         style = "g"
@@ -125,8 +130,8 @@ def figures(interval: Interval, scale: int = 1, unit: str = "") -> tuple[str, st
     return rounded(value, "ROUND_HALF_EVEN"), rounded(low, "ROUND_FLOOR"), rounded(high, "ROUND_CEILING")
 
 
-def percentages(chance: Probability) -> tuple[str, str, str]:
-    value, low, high = figures(chance, 100, "%")
+def percentages(chance: Probability, beside: float = 0) -> tuple[str, str, str]:
+    value, low, high = figures(chance, 100, "%", beside)
     ends = {0: "0%", 1: "100%"}
     return ends.get(chance.value, value), ends.get(chance.low, low), ends.get(chance.high, high)  # type: ignore[call-overload]
 
