@@ -7,8 +7,7 @@ from cyclopts import Parameter
 
 from ..language.errors import BadInput
 from . import status
-from .files import CHART_KINDS, Destination
-from .flags import Json, Plot, Settings, Target, flag
+from .flags import Json, Out, Plot, Settings, Target, flag
 from .values import read_counts
 
 if TYPE_CHECKING:
@@ -30,6 +29,7 @@ def exact(
     /,
     *,
     settings: Settings = None,
+    out: Out = None,
     plot: Plot = None,
     json: Json = False,
     check: Annotated[bool, Parameter(help="Also simulate, and show the two side by side.")] = False,
@@ -44,14 +44,15 @@ def exact(
     from ..language.outcomes import FAILED
     from ..results.comparison import Comparison
     from ..results.distribution import Bounds, BudgetExceeded, Distribution
+    from .outputs import Outputs
     from .progress import search_bar
-    from .running import loaded, report
+    from .running import loaded
 
     budget = read_budget(max_seconds, max_memory) | read_counts(max_steps=max_steps)
     sampling = _read_sampling(trials, seed, max_steps)
     if trials is not None and not check:
         raise BadInput("--trials is for the simulation of --check: add --check, or leave it out")
-    chart_file = None if plot is None else Destination("--plot", plot, CHART_KINDS)
+    outputs = Outputs(json, out, plot)
 
     odds: Distribution | Bounds
     with loaded(target, settings, json, max_steps) as p:
@@ -65,13 +66,7 @@ def exact(
             return status.REFUTED
         stopped = isinstance(odds, Bounds) and odds.spent == "stopped"
         result = Comparison(odds, _simulated(p, sampling)) if check and not stopped else odds
-    try:
-        report(result, json)
-    finally:  # the chart is wanted even if nobody reads to the end of the text
-        if chart_file:
-            from ..views.charts import chart
-
-            chart_file.write(chart(result, chart_file.kind))
+    outputs.deliver(result)
     if isinstance(odds, Bounds):
         return status.INTERRUPTED if stopped else status.OUT_OF_BUDGET
     return (
@@ -84,6 +79,7 @@ def prove(
     /,
     *,
     settings: Settings = None,
+    out: Out = None,
     json: Json = False,
     max_seconds: MaxSeconds = None,
     max_memory: MaxMemory = None,
@@ -91,13 +87,15 @@ def prove(
 ) -> int:
     from ..engines.prove import prove as judge
     from ..views.words import printable
+    from .outputs import Outputs
     from .progress import search_bar
-    from .running import loaded, replay_command, report
+    from .running import loaded, replay_command
 
+    outputs = Outputs(json, out)
     budget = read_budget(max_seconds, max_memory) | read_counts(max_steps=max_steps)
     with loaded(target, settings, json, max_steps) as p, search_bar(budget.get("max_seconds")) as progress:
         verdict = judge(p, progress=progress, **budget)
-    report(verdict, json)
+    outputs.deliver(verdict)
     if verdict.counterexample and not json:
         command = replay_command(target, settings, max_steps, verdict.counterexample)
         print(f"To play the counterexample again:\n    {printable(command)}")

@@ -30,7 +30,7 @@ def read_stop_rules(seconds: str | None, precision: str | None, outcome: str | N
             )
         if match["percent"] and outcome is None:
             raise BadInput(
-                f"--precision {precision} is for a chance: name its --outcome, or give a plain number for the mean"
+                f"--precision {precision} is for a chance: name its --outcome, or drop the % for the mean"
             )
         rules["precision"] = float(Decimal(match["number"]) / (100 if match["percent"] else 1))
     return rules

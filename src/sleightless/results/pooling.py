@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ..language.outcomes import Tally
+from ..language.piles import Pile
 from .estimate import Estimate
 from .history import Games, Milestone
 from .values import value_data
@@ -17,19 +17,29 @@ def difference(one: Estimate, other: Estimate) -> str | None:
     """How the first asks another question than the second, if it does."""
     if one.name != other.name:
         return f"the procedure {one.name}, not {other.name}"
-    ours, theirs = _settings(one), _settings(other)
-    for name in (name for name in ours if name in theirs):
+    shared = [
+        (name, value, other.parameters[name])
+        for name, value in one.parameters.items()
+        if name in other.parameters
+    ]
+    options = [(name, getattr(one, name), getattr(other, name)) for name in ("max_steps", "shuffle")]
+    for name, ours, theirs in *shared, *options:
         # As text, in which 1, 1.0 and True differ, and so does a card turned over.
-        if json.dumps(value_data(ours[name])) != json.dumps(value_data(theirs[name])):
-            return f"{name}={ours[name]!r:.60}, not {name}={theirs[name]!r:.60}"
-    if one.fingerprint != other.fingerprint or ours.keys() != theirs.keys():
+        if json.dumps(value_data(ours)) != json.dumps(value_data(theirs)):
+            shown = [_brief(value) for value in (ours, theirs)]
+            return f"{name}={shown[0]}, not {shown[1]}" if len(set(shown)) > 1 else f"another value of {name}"
+    if one.fingerprint != other.fingerprint or one.parameters.keys() != other.parameters.keys():
         return f"another version of {one.name}: its code, a helper or a constant differs"
     return None
 
 
-def _settings(estimate: Estimate) -> Mapping[str, Any]:
-    options = {"the option max_steps": estimate.max_steps, "the option shuffle": estimate.shuffle}
-    return {**estimate.parameters, **options}
+def _brief(value: object) -> str:
+    if isinstance(value, Pile) and len(value) > 12:
+        return f"({len(value)} cards)"
+    text = (
+        json.dumps(value_data(value)) if isinstance(value, int) and value.bit_length() > 200 else repr(value)
+    )
+    return text if len(text) <= 60 else text[:57] + "..."
 
 
 def shared_seed(one: Estimate, other: Estimate) -> int | None:

@@ -84,7 +84,11 @@ def run_paper(run: Run) -> Paper:
         findings=[f"Outcome: {ending(run)[0]}", *left_out],
         data=steps,
         shown=[steps],
-        making=[("Method", "One run, step by step"), ("Seed", None if run.seed is None else str(run.seed)), *origin(run)],
+        making=[
+            ("Method", "One run, step by step"),
+            ("Seed", None if run.seed is None else str(run.seed)),
+            *origin(run),
+        ],
     )
 
 

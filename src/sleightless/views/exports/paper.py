@@ -47,6 +47,8 @@ class Paper:
     """For a reader: rounded, and of a length that can be read."""
     making: Sequence[tuple[str, Cell]]
     plot: Plot | None = None
+    sheets: Sequence[Grid] = ()
+    """More tables for a workbook."""
 
     @property
     def paragraphs(self) -> list[str]:
@@ -68,6 +70,10 @@ def cell_of(value: object) -> Cell:
 def text_of(cell: Cell) -> str:
     if isinstance(cell, str):
         return words.printable(cell)
+    if isinstance(cell, float):
+        return f"{cell:,.10g}"
+    if type(cell) is int and abs(cell) < 10**30:
+        return f"{cell:,}"
     return "" if cell is None else words.label(cell)
 
 

@@ -34,10 +34,9 @@ def _field(cell: Cell) -> str:
 
 def as_markdown(paper: Paper) -> bytes:
     parts = [f"# {_plain(paper.title)}", *map(_plain, paper.paragraphs)]
-    parts += [_table(grid) for grid in paper.shown[:1] if grid.rows]
     parts += map(_plain, paper.findings)
-    for grid in *paper.shown[1:], paper.how:
-        parts += [f"## {_plain(grid.title)}", _table(grid)]
+    for grid in *paper.shown, paper.how:
+        parts += [f"## {_plain(grid.title)}", _table(grid)] * bool(grid.rows)
     return ("\n\n".join(parts) + "\n").encode()
 
 

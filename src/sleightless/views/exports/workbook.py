@@ -9,6 +9,7 @@ from typing import Any, Final
 
 from openpyxl import Workbook
 from openpyxl.chart import BarChart, LineChart, Reference
+from openpyxl.chart.data_source import NumFmt
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
@@ -17,6 +18,7 @@ from .paper import Cell, Grid, Paper, Plot, text_of
 
 MOST_DIGITS: Final = 15  # a spreadsheet rounds the rest away
 LONGEST_TEXT: Final = 32_000
+WIDEST: Final = 80
 _BLUE: Final = "4C86C0"
 
 
@@ -29,11 +31,15 @@ def as_workbook(paper: Paper) -> bytes:
         source = sheet if paper.plot.grid is paper.data else _sheet(book, paper.plot.grid)
         corner = f"{get_column_letter(len(paper.data.columns) + 2)}2"
         sheet.add_chart(_chart(paper.title, paper.plot, source), corner)
+    for grid in paper.sheets:
+        _sheet(book, grid)
     how = paper.how
     told = [*(("Rules", text) for text in paper.paragraphs), *(("Found", text) for text in paper.findings)]
     about = _sheet(book, Grid(how.title, how.columns, [how.rows[0], *told, *how.rows[1:]]))
-    for (cell,) in about.iter_rows(min_col=2):
-        cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
+    for name, cell in about.iter_rows():
+        name.alignment = cell.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
+        lines = math.ceil(len(str(cell.value)) / (WIDEST - 10))
+        about.row_dimensions[cell.row].height = min(15 * lines, 400)
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
@@ -49,9 +55,12 @@ def _sheet(book: Workbook, grid: Grid) -> Any:
     for place, column in enumerate(grid.columns):
         cells = [row[place] for row in grid.rows[:500]]
         widths = [12 if isinstance(cell, float) else len(text_of(cell)) * 1.2 for cell in (column, *cells)]
-        sheet.column_dimensions[get_column_letter(place + 1)].width = min(max(widths) + 3, 80)
+        sheet.column_dimensions[get_column_letter(place + 1)].width = min(max(widths) + 3, WIDEST)
         title = sheet.cell(1, place + 1)
-        title.font, title.fill = Font(bold=True), PatternFill("solid", fgColor="E4E7EB")
+        title.font, title.fill = (
+            Font(name="Calibri", size=11, bold=True),
+            PatternFill("solid", fgColor="E4E7EB"),
+        )
         if cells and type(cells[0]) in (int, float):
             title.alignment = Alignment(horizontal="right")
     sheet.freeze_panes = "A2"
@@ -94,6 +103,8 @@ def _chart(title: str, plot: Plot, sheet: Any) -> Any:
     for heading in chart.title, chart.x_axis.title, chart.y_axis.title:
         heading.overlay = False
     chart.x_axis.delete = chart.y_axis.delete = False
+    percent = plot.series[0] in plot.grid.chances
+    chart.y_axis.numFmt = NumFmt("0.0##%" if percent else "General", sourceLinked=False)
     chart.width, chart.height, chart.varyColors = 22, 11, False
     if plot.style == "bars":
         chart.series[0].graphicalProperties.solidFill = _BLUE
