@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +15,9 @@ from ..language.piles import Pile
 from . import status
 from .app import _fail
 from .commands import COMMANDS
-from .flags import Json, Settings, Target, flag
+from .decks import given_pile
+from .flags import Json, Out, Settings, Target, flag
+from .outputs import Outputs
 from .values import read_count, read_counts, read_pile
 
 if TYPE_CHECKING:
@@ -50,7 +53,8 @@ def _command(name: str, about: str) -> Callable[[Callable[P, int | None]], Calla
             try:
                 return function(*args, **options)
             except NoSolution as none:
-                _tell({"kind": "none", "reason": str(none), "nearest": none.nearest}, str(none), options)
+                data = {"kind": "none", "reason": str(none), "nearest": none.nearest}
+                _tell(data, str(none), options.get("json"))
                 return status.REFUTED
             except BudgetExceeded as error:
                 return _fail(str(error), status.OUT_OF_BUDGET)
@@ -61,12 +65,12 @@ def _command(name: str, about: str) -> Callable[[Callable[P, int | None]], Calla
     return register
 
 
-def _tell(data: dict[str, Any], sentence: str, options: dict[str, Any]) -> None:
+def _tell(data: dict[str, Any], sentence: str, json: object) -> None:
     from ..results.records import dumps
     from ..views.show import current_page, show_lines
     from ..views.words import printable
 
-    if options.get("json"):
+    if json:
         print(dumps(data))
     else:
         show_lines(current_page().paragraph(printable(f"{sentence[0].upper()}{sentence[1:]}.")))
@@ -95,16 +99,17 @@ def force(
         bool, Parameter(help="Make both halves give the number, so that either may be taken.")
     ] = False,
     rehearse: Annotated[bool, Parameter(help="Then perform it, with you as the spectator.")] = False,
+    out: Out = None,
     json: Json = False,
 ) -> None:
     from .. import design
-    from .running import report
 
+    outputs = Outputs(json, out)
     wanted = read_count(number, "the number")
     with _users_prints(json):
         rule = _function(score) if _is_function(score) else score
         found = design.force(wanted, score=rule, lower=lower, tie=tie, **read_counts(size=size, black=black))
-    report(found, json)
+    outputs.deliver(found)
     if rehearse:
         from .asking import play_aloud
 
@@ -121,24 +126,27 @@ def split(
     piles: Annotated[str, flag("N", "How many piles. Default: 2.")] = "2",
     every: Annotated[bool, Parameter(name="--all", help="List every split, one to a line.")] = False,
     count: Annotated[bool, Parameter(help="Only count the splits.")] = False,
+    out: Out = None,
     json: Json = False,
 ) -> None:
     from .. import design
-    from .running import report
 
-    given, options = read_values(values), read_counts(degree=degree, piles=piles)
+    outputs = Outputs(json, out)
+    given, options = _given_values(values), read_counts(degree=degree, piles=piles)
     if every and count:
         raise BadInput("--all lists the splits and --count only counts them: give one")
+    if outputs and (every or count):
+        raise BadInput("--out saves one split: for --all or --count, redirect the output of --json")
     if count:
         n = design.count_splits(given, **options)
         sentence = (
             f"there {'is' if n == 1 else 'are'} exactly {n:,} split{'s' * (n != 1)} {_asked(**options)}"
         )
-        _tell({"kind": "count", **options, "count": n}, sentence, {"json": json})
+        _tell({"kind": "count", **options, "count": n}, sentence, json)
     elif every:
         _list(_splits(given, **options), json)
     else:
-        report(next(_splits(given, **options)), json)
+        outputs.deliver(next(_splits(given, **options)))
 
 
 def _asked(degree: int, piles: int) -> str:
@@ -184,16 +192,17 @@ def alignments(
     /,
     *,
     degree: Degree = "2",
+    out: Out = None,
     json: Json = False,
 ) -> None:
     from .. import design
-    from .running import report
 
-    if "/" in values:
+    outputs = Outputs(json, out)
+    if "/" in values and not os.path.isfile(values):
         piles: Any = [read_values(pile, whole_list=True) for pile in values.split("/")]
     else:
-        piles = next(_splits(read_values(values), read_count(degree, "--degree")))
-    report(design.alignments(piles), json)
+        piles = next(_splits(_given_values(values), read_count(degree, "--degree")))
+    outputs.deliver(design.alignments(piles))
 
 
 @_command("stack", "Find the starting order that makes a procedure end as wanted.")
@@ -206,19 +215,21 @@ def stack(
     /,
     *,
     settings: Settings = None,
+    out: Out = None,
     json: Json = False,
 ) -> None:
     from .. import design
-    from .running import loaded, report
+    from .running import loaded
 
-    wanted = read_pile(order)
-    if _is_function(target) and not settings:  # it need not be a procedure, nor have defaults
+    outputs = Outputs(json, out)
+    wanted = given_pile(order, settings)
+    if _is_function(target) and not list(settings or ()):  # it need not be a procedure, nor have defaults
         with _users_prints(json):
             found = design.stack(_function(target), wanted)
     else:
         with loaded(target, settings, json, None) as p:
             found = design.stack(p, wanted)
-    report(found, json)
+    outputs.deliver(found)
 
 
 @_command("route", "Find the fewest moves that take a card to a position, or one order to another.")
@@ -238,17 +249,18 @@ def route(
     ] = "out,in",
     cards: Annotated[str | None, flag("CARDS", "For a position: the pile, or its size. Default: 52.")] = None,
     depth: Annotated[str | None, flag("N", "The most moves to try. Default: 52.")] = None,
+    out: Out = None,
     json: Json = False,
 ) -> None:
     from .. import design
-    from .running import report
 
+    outputs = Outputs(json, out)
     pile = None if cards is None else _number_or_cards(cards)
     with _users_prints(json):
         allowed = [_function(move.strip()) if _is_function(move) else move for move in moves.split(",")]
         ends = _number_or_cards(start), _number_or_cards(target)
         found = design.route(*ends, moves=allowed, cards=pile, **read_counts(depth=depth))
-    report(found, json)
+    outputs.deliver(found)
 
 
 def read_values(text: str, whole_list: bool = False) -> int | list[int] | Pile:
@@ -275,8 +287,12 @@ def read_values(text: str, whole_list: bool = False) -> int | list[int] | Pile:
     return values
 
 
+def _given_values(text: str) -> int | list[int] | Pile:
+    return given_pile(text, None) if os.path.isfile(text) and not text.isdigit() else read_values(text)
+
+
 def _number_or_cards(text: str) -> int | Pile:
-    return int(text) if re.fullmatch(r"\s*-?\d{1,18}\s*", text) else read_pile(text)
+    return int(text) if re.fullmatch(r"\s*-?\d{1,18}\s*", text) else given_pile(text, None)
 
 
 def _is_function(text: str) -> bool:

@@ -10,6 +10,7 @@ from ..language.cards import CLUBS, DIAMONDS, HEARTS, KING, MAX_CARDS, SPADES, C
 from ..language.piles import Pile, frozen
 from ..results.splits import Split, Values
 
+_SUITS: Final = SPADES, HEARTS, CLUBS, DIAMONDS  # black and red by turns
 _JOKERS: Final = 2
 _DECK: Final = 52 + _JOKERS
 
@@ -45,8 +46,7 @@ def from_one_deck(piles: Sequence[Sequence[int]], signed: bool) -> tuple[Pile, .
     for turn, pile in enumerate(piles):
         cards: list[Card] = []
         for value in pile:
-            suits = (SPADES, HEARTS, CLUBS, DIAMONDS)
-            suits = suits[value < 0 :: 2] if signed else suits
+            suits = _SUITS[value < 0 :: 2] if signed else _SUITS
             if abs(value) > KING:
                 return ()
             options = [Card(abs(value), suit) for suit in suits] if value else [Card(0)]

@@ -130,7 +130,7 @@ def _mixed(mask: int) -> Pile:
 def _proved(number: int, rule: Score, black: int | None, tie: bool, upper: Pile, lower: Pile) -> Force:
     from ..engines.prove import prove
 
-    procedure = routine.force.using(
+    procedure = routine.FORCE.using(
         upper=upper, lower=lower, number=number, black=black, tie=tie, points=rule.points
     )
     verdict = prove(procedure)

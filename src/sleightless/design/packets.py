@@ -6,6 +6,7 @@ through sorted totals, so the search is complete for any table of scores.
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, NamedTuple, TypeAlias
 
@@ -46,7 +47,8 @@ def _oddness(hands: Array, beside: int = 0) -> Array:
 
     suits = sum(count(hands >> shift & _SUIT) ** 2 for shift in (0, 13, 26, 39))
     lopsided = abs(2 * count(hands & _BLACK) - count(hands))
-    return 6 * count(hands & _COURT) + 8 * pairs(hands) + 2 * pairs(hands | beside) + lopsided + suits
+    odd: Array = 6 * count(hands & _COURT) + 8 * pairs(hands) + 2 * pairs(hands | beside) + lopsided + suits
+    return odd
 
 
 class _Choices(NamedTuple):
@@ -154,7 +156,7 @@ class Hands:
 
 def filler(points: Sequence[int], upper: int, number: int) -> int:
     """A lower half that looks like no more than cards, and if it can be helped scores something else."""
-    free = np.array([place for place in range(len(STANDARD)) if not upper >> place & 1])
-    places = np.random.default_rng(upper).permuted(np.tile(free, (2000, 1)), axis=1)[:, : upper.bit_count()]
+    free, rng = [place for place in range(len(STANDARD)) if not upper >> place & 1], random.Random(upper)
+    places = np.array([rng.sample(free, upper.bit_count()) for _ in range(1000)], np.int64)
     hands, same = (1 << places).sum(axis=1), np.array(points)[places].sum(axis=1) == number
     return int(hands[(_oddness(hands, upper) + 100 * same).argmin()])

@@ -23,7 +23,8 @@ class Move(NamedTuple):
 
 
 def _faro(out: bool, cards: Pile, n: int) -> None:
-    top = cards.take(n)
+    """Weave the top n cards into those under them, or with n = 0 one half into the other."""
+    top = cards.take(2 * n or len(cards))
     top.faro(out)
     cards.put(top)
 
@@ -41,7 +42,8 @@ _WORDS: Final = re.compile(rf"({'|'.join(_KNOWN)})(?:s|[- ]?faros?)?[ :]*(\d{{1,
 def read_moves(given: Given | Iterable[Given], cards: Pile) -> tuple[tuple[str, ...], list[Move]]:
     """What is allowed, in words, and each different move that this makes possible."""
     items = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-    allowed, moves = [], {}
+    allowed: list[str] = []
+    moves: dict[tuple[int, ...], Move] = {}
     for item in (part for each in items for part in (each.split(",") if isinstance(each, str) else [each])):
         name, made = (
             _known(item, len(cards)) if isinstance(item, str) else _own(item, cards, len(allowed) + 1)
@@ -60,20 +62,19 @@ def _known(text: str, size: int) -> tuple[str, Iterator[Move]]:
             f"{text.strip()!r:.60} is not a move: write out, in, cut, reverse or deal, alone or with a "
             "number of cards as in 'cut 9'"
         )
-    word, count = match[1], match[2] and int(match[2])
-    if count is not None and not 1 <= int(count) <= size:
-        raise BadInput(f"the move {text.strip()!r} needs a number from 1 to {size}, the cards in the pile")
-    whole_faro = word in ("out", "in") and count is None
-    counts = [size] if whole_faro else range(1, size + 1) if count is None else [int(count)]
+    word, count = match[1], None if match[2] is None else int(match[2])
+    faro = word in ("out", "in")
+    most = size // 2 if faro else size
+    if count is not None and not 1 <= count <= most:
+        raise BadInput(f"the move {text.strip()!r} needs a number from 1 to {most} in a pile of {size}")
+    counts = [count] if count else [0] if faro else range(1, size + 1)
 
     def move(n: int) -> Move:
         def do(cards: Pile) -> Pile:
             _KNOWN[word](cards, n)
             return cards
 
-        return Move(
-            word if whole_faro else f"{word} {n}", do, tuple(c.rank - 1 for c in do(Pile.numbered(size)))
-        )
+        return Move(f"{word} {n}" if n else word, do, tuple(c.rank - 1 for c in do(Pile.numbered(size))))
 
     return word if count is None else f"{word} {count}", map(move, counts)
 

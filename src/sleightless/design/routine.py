@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from ..catalog.separation import Place, separate
 from ..language.cards import ACE, JACK, Card
 from ..language.decisions import choose, say
@@ -15,7 +17,6 @@ def points_of(card: Card, points: tuple[int, ...]) -> int:
     return points[card.suit * 13 + card.rank - 1]
 
 
-@procedure
 def force(
     upper: Pile = Pile("AS 6C 7S 8H"),
     lower: Pile = Pile("2D 3H 5D 4C"),
@@ -46,6 +47,9 @@ def force(
     say(f"Your black cards number {blacks}. My prediction says {black}.")
     assert blacks == black, "the spectator has the predicted number of black cards"
     return Place(total, blacks)
+
+
+FORCE: Final = procedure(force)  # under a name of its own, so that it can be pickled
 
 
 def set_up(upper: Pile, lower: Pile, tie: bool) -> tuple[str, ...]:

@@ -69,7 +69,8 @@ class _Search:
         return self._run(len(order), order.__getitem__)
 
     def _pick_cards(self) -> Pile:
-        own, trouble = self._follower.own_cards, None
+        own = self._follower.own_cards
+        trouble: Exception | None = None
         for cards in (self._target, STANDARD) if own is None else (own, self._target):
             if not Counter(self._target) <= Counter(cards):
                 continue

@@ -87,7 +87,7 @@ def _force_from(record: Record) -> Force:
         set_up=record.items("set_up", str),
         steps=record.items("steps", str),
         prediction=record.text("prediction"),
-        procedure=routine.force.using(**verdict.parameters),
+        procedure=routine.FORCE.using(**verdict.parameters),
         verdict=verdict,
     )
 
