@@ -17,6 +17,7 @@ from .layout import BLOCK, LANES, STREAMS, Plan, field
 GOLDEN = 0x9E3779B97F4A7C15
 MIXERS = (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)  # splitmix64
 BYTES, WORDS, STATE = I8.times(LANES), I16.times(LANES // 2), I64.times(STREAMS)
+_LOW_BYTES = f"<{LANES} x i32> <{', '.join(f'i32 {i // 2 * 2 + i % 2 * LANES}' for i in range(LANES))}>"
 MOST_REJECTED = 256  # of 65,536 words, for two draws to be worth making from one
 
 
@@ -38,13 +39,13 @@ def script(plan: Plan) -> Iterator[int]:
 
 
 @functools.cache
-def dealer_module(every_case: bool = False) -> str:
+def dealer_module(every_case: bool = False, mask_registers: bool = False) -> str:
     """`run(memory, rows, start, stop)` plays games until `stop`, or until Python is needed.
 
     It gives the number of the next game to play, or -1 if it was stopped.
     """
     module = Module()
-    deal = _deal(module, every_case)
+    deal = _deal(module, every_case, mask_registers)
     f = Function(module, "run", I64, PTR, PTR, I64, I64)
     memory, rows, start, stop = f.params
     scalar, vector = (f.load(PTR, field(f, index)) for index in (layout.SCALAR, layout.VECTOR))
@@ -162,11 +163,13 @@ def _xoshiro(f: Function, state: Sequence[Reg], kind: Type) -> Reg:
     return out
 
 
-def _deal(module: Module, every_case: bool) -> Function:
+def _deal(module: Module, every_case: bool, mask_registers: bool) -> Function:
     f = Function(module, "deal", VOID, PTR, I64, traits="noinline")
     homes = [field(f, layout.STATE + STREAMS * i) for i in range(4)]
     state = [f.slot(STATE, f.load(STATE, home)) for home in homes]
     codes, orders = field(f, layout.CODES), field(f, layout.ORDERS)
+
+    ones = f.load(BYTES, field(f, layout.ONES))
 
     def words() -> Reg:
         return f.cast("bitcast", _xoshiro(f, state, STATE), WORDS)
@@ -180,8 +183,8 @@ def _deal(module: Module, every_case: bool) -> Function:
         f.enter(again := f.label())
         halves, digits = [words(), words()], []
         for n in sizes[:2]:
-            low, high = (high_half(f, half, n) for half in halves)
-            digits.append(f.cast("bitcast", f.op("or", low, f.op("shl", high, 8)), BYTES))
+            one, other = (f.cast("bitcast", high_half(f, half, n), BYTES) for half in halves)
+            digits.append(f.make(BYTES, f"shufflevector {one}, {other}, {_LOW_BYTES}"))
             halves = [f.op("mul", half, n) for half in halves]
         rejected = f.test("ult", f.intrinsic("umin", *halves), sizes[2])
         f.unless(f.test("eq", f.cast("bitcast", rejected, I32), 0), again, likely=True)
@@ -201,7 +204,13 @@ def _deal(module: Module, every_case: bool) -> Function:
         def pass_by(digit: Reg, moving: Sequence[Reg]) -> None:
             for card in moving:
                 now = f.load(BYTES, card)
-                f.store(f.op("sub", now, f.cast("sext", f.test("sge", now, digit), BYTES)), card)
+                if mask_registers:  # LLVM would undo the masked add if it could see that these are ones
+                    f.store(f.select(f.test("sge", now, digit), f.op("add", now, ones), now), card)
+                else:
+                    f.store(
+                        f.op("sub", now, f.cast("sext", f.test("sgt", now, f.op("sub", digit, ones)), BYTES)),
+                        card,
+                    )
 
         def pass_by_four(at: Reg) -> None:
             for address in four(codes, at):
@@ -264,7 +273,7 @@ def _next_digit(module: Module, plan: Plan) -> Function:
 
 
 def high_half(f: Function, x: Reg, y: Reg) -> Reg:
+    """The upper 16 bits of each product."""
     wide = I32.times(x.type.lanes)
-    return f.cast(
-        "trunc", f.op("lshr", f.op("mul", f.cast("zext", x, wide), f.cast("zext", y, wide)), 16), x.type
-    )
+    product = f.op("mul", f.cast("zext", x, wide), f.cast("zext", y, wide))
+    return f.cast("trunc", f.op("lshr", product, 16), x.type)

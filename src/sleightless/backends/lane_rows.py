@@ -1,4 +1,4 @@
-"""Rows in vector code: a ring of vectors, each holding one place of the row for all 64 games.
+"""Rows in vector code: a run of vectors, each holding one place of the row for all 64 games.
 
 A row is lined up at the end from which it is read, so that all lanes find that end in the same vector
 however their lengths differ. Places here count from that end.
@@ -11,12 +11,12 @@ from dataclasses import replace
 from typing import Any
 
 from ..compiler import ir
-from .assembly import F64, I64, Reg, Type
+from .assembly import F64, I64, Function, Reg, Type
 from .lanes import Lanes
 from .layout import LANES, LONGEST
 from .numbers import Num, lanes_for, literal, whole, within
 
-RING = 128
+ROOM = 128  # places; a row's storage has three times that, so that its first place can move either way
 UNROLL = 4
 ONE = whole(1)
 
@@ -30,9 +30,9 @@ class LaneRow:
         self._type = (
             F64.times(LANES) if holds is ir.FLOAT else lanes_for(*((span.lo, span.hi) if span else (0, 0)))
         )
-        self.size = RING * LANES * self._type.bits // 8 + 320  # askew, so that rows share no cache sets
+        self.size = 3 * ROOM * LANES * self._type.bits // 8 + 320  # askew, so that rows share no cache sets
         self._base = self._f.at(self._f.params[1], offset)
-        self._origin = self._f.slot(I64, I64(0))
+        self._origin = self._f.slot(I64, I64(ROOM))
 
     @property
     def length(self) -> Num:
@@ -42,7 +42,7 @@ class LaneRow:
         lanes, f = self._lanes, self._f
         lanes.env[self.key] = whole(len(items))
         if lanes.everyone:
-            f.store(I64(0), self._origin)
+            f.store(I64(ROOM), self._origin)
         for extreme in (min(items), max(items)) if items else ():
             self._admit(literal(extreme, ir.INT if self.holds is ir.BOOL else self.holds))
         if items:
@@ -60,9 +60,9 @@ class LaneRow:
         if place.varying:
             found = gather(lanes, place, self._type, self._load, not self.length.varying)
         elif (self.key, "mixed") in self._lessons:
-            found = self._load(place.reg)
+            found = self._load(_safe(f, place.reg))
         else:  # every lane holds the same
-            found = f.load(self._type.times(0), self._address(place.reg))
+            found = f.load(self._type.times(0), self._address(_safe(f, place.reg)))
             found = found if self.holds is ir.FLOAT else f.resize(found, I64)
         if self.holds is ir.FLOAT:
             return Num(found)
@@ -77,13 +77,13 @@ class LaneRow:
         if place.varying:
             sweep(lanes, place, lambda r, here: self._set(r, new, lanes.among(here)))
         else:
-            self._set(place.reg, new)
+            self._set(_safe(self._f, place.reg), new)
 
     def item_of(self, lane: Reg, length: Reg, index: Reg) -> Reg:
         """One item of one game's row."""
         f, element = self._f, self._type.times(0)
         place = f.op("sub", f.op("sub", length, 1), index) if self._backwards else index
-        return f.load(element, f.at(self._address(place), lane, element))
+        return f.load(element, f.at(self._address(_safe(f, place)), lane, element))
 
     def delete(self, index: Num, count: Num) -> None:
         lanes, n = self._lanes, self.length
@@ -144,7 +144,7 @@ class LaneRow:
         """Move everything from `place` on, to open or close a gap there."""
         lanes, f = self._lanes, self._f
         if lanes.everyone and place.known and place.lo == 0 and not count.varying:
-            f.store(f.op("sub" if opening else "add", f.load(I64, self._origin), count.reg), self._origin)
+            self._move_origin("sub" if opening else "add", _safe(f, count.reg))
             return
         first, end = lanes.extreme("umin", place), lanes.extreme("umax", longest)
 
@@ -152,7 +152,7 @@ class LaneRow:
             def move(r: Reg) -> None:
                 moving = mask
                 if place.varying:
-                    behind = lanes.reg(lanes.compare("le", place, Num(r, 0, RING - 1)), lanes.mask_type)
+                    behind = lanes.reg(lanes.compare("le", place, Num(r, 0, ROOM - 1)), lanes.mask_type)
                     moving = f.op("and", behind, mask or lanes.mask)
                 far = f.op("add", r, distance)
                 self._set(far if opening else r, self._load(r if opening else far), moving)
@@ -175,7 +175,18 @@ class LaneRow:
         if count.varying:
             f.count(0, min(count.hi, LONGEST).bit_length(), by_bit)
         else:
-            by(count.reg, None)
+            by(_safe(f, count.reg), None)
+
+    def _move_origin(self, how: str, count: Reg) -> None:
+        f = self._f
+        has_room = f.test("ule", f.op(how, f.load(I64, self._origin), count), 2 * ROOM)
+        f.branch(has_room, onward := f.label(), cramped := f.label(), likely=True)
+        f.begin(cramped)
+        size = I64(ROOM * LANES * self._type.bits // 8)
+        f.move(f.at(self._base, ROOM, self._type), self._address(I64(0)), size)
+        f.store(I64(ROOM), self._origin)
+        f.enter(onward)
+        f.store(f.op(how, f.load(I64, self._origin), count), self._origin)
 
     def _admit(self, value: Num) -> Num:
         span = self._lessons.admit(self.key, value, varying=True)
@@ -183,9 +194,7 @@ class LaneRow:
 
     def _address(self, place: Reg) -> Reg:
         f = self._f
-        return f.at(
-            self._base, f.op("and", f.op("add", f.load(I64, self._origin), place), RING - 1), self._type
-        )
+        return f.at(f.at(self._base, f.load(I64, self._origin), self._type), place, self._type)
 
     def _load(self, place: Reg) -> Reg:
         return self._f.load(self._type, self._address(place))
@@ -196,6 +205,11 @@ class LaneRow:
             self._lessons.learn((self.key, "mixed"))
             new = self._f.select(lanes.bits(mask or lanes.mask), new, self._load(place))
         self._f.store(new, self._address(place))
+
+
+def _safe(f: Function, place: Reg) -> Reg:
+    """A place that is within the storage, even in code that no lane is running."""
+    return f.op("and", place, ROOM - 1)
 
 
 def sweep(lanes: Lanes, place: Num, visit: Callable[[Reg, Num], None]) -> None:

@@ -45,6 +45,7 @@ class Join:
     arrivals: list[Arrival] = field(default_factory=list)
     jumps: list[tuple[Lines, Join | None]] = field(default_factory=list)  # of paths that ended inside it
     leaked: bool = False  # some lanes, but not all, jumped out past it
+    brisk: bool = False
 
 
 class Lanes(Arithmetic):
@@ -137,10 +138,14 @@ class Lanes(Arithmetic):
         return f.cast("zext", f.intrinsic("umin", found, I8(LONGEST)), I64)
 
     def branch(
-        self, test: Num, arms: Iterable[tuple[Callable[[], None], bool]], live: frozenset[ir.Var]
+        self, test: Num, arms: Iterable[tuple[Callable[[], None], bool]], live: frozenset[ir.Var], brisk: bool
     ) -> None:
-        """Two arms, for the test and for its opposite, each with whether to skip it if no lane takes it."""
+        """Two arms, for the test and for its opposite, each with whether to skip it if no lane takes it.
+
+        `brisk` goes on afterwards without looking whether any lane is left. One arm must then be empty.
+        """
         f, join = self.f, self.open()
+        join.brisk = brisk and test.varying
         for taken, (arm, costly) in zip((test, self.negate(test)), arms):
             self.env, self.mask, self.party = dict(join.env), join.mask, join.party
             following, earlier = f.label(), len(join.jumps)
@@ -250,7 +255,8 @@ class Lanes(Arithmetic):
         self.env, self.mask, self.party = env, join.mask, object() if join.leaked else join.party
         if parted and (join.loop or any(target is not join for _, target in join.jumps)):
             self.mask = self._gathered(join)
-            self._stop_if_idle()
+            if not join.brisk:
+                self._stop_if_idle()
 
     def _gathered(self, join: Join) -> Reg:
         f, slot = self.f, self.f.slot(self.mask_type)

@@ -35,6 +35,7 @@ REPLAYS = _reserve(1)  # how many games vector code has left to scalar code
 USED, STORED = _reserve(1), _reserve(1)  # slots and words taken in the table of outcomes
 DRAWS, TAPE_LENGTH, DECKS = _reserve(1), _reserve(1), _reserve(1)
 KEY, SPARE_KEY = _reserve(4), _reserve(4)
+ONES = _reserve(LANES // 8)  # a byte of 1 for each lane
 STATE = _reserve(4 * STREAMS)
 DECK_SIZES = _reserve(MOST_DEALT)
 SCRIPT = _reserve(5 * MOST_DEALT)  # for each draw: two (options, row) pairs, and the threshold of rejection

@@ -32,7 +32,7 @@ class Seat:
         self, plan: Plan, ledger: Ledger, seed: int, max_steps: int, processor: Processor, scalar: Compiled
     ) -> None:
         self._plan, self._ledger, self._scalar = plan, ledger, scalar
-        self._dealer = native(dealer_module(plan.cases > 0), processor)
+        self._dealer = native(dealer_module(plan.cases > 0, processor.has_mask_registers), processor)
         self._run = _RUN(self._dealer.address("run"))
         # Pages of an anonymous map cost nothing until they are touched.
         self._map = mmap.mmap(-1, 8 * (layout.WORDS + layout.STORE + (LANES + 1) * ledger.longest))
@@ -46,6 +46,7 @@ class Seat:
         self._write(layout.SPARE_KEY, *self._keys[4:])
         self._write(layout.DRAWS, len(draws) // 5, plan.tape, len(sizes))
         self._write(layout.DECK_SIZES, *sizes)
+        self._write(layout.ONES, *[0x0101010101010101] * (LANES // 8))
         self._write(layout.SCRIPT, *draws)
         self._write(layout.STEP_LIMIT, min(max_steps, 2**62))
         self._write(layout.SCALAR, scalar.code.address("game"))

@@ -17,6 +17,7 @@ from ..compiler.aliases import Aliases
 from ..compiler.ir import INT, ROW, Code, Expr, Lit
 from ..compiler.liveness import Liveness
 from .layout import LONGEST
+from .marching import with_march
 
 MAX_STATEMENTS = 4000
 
@@ -39,7 +40,8 @@ class Gap(ir.Changes):
 
 
 class StaticRows:
-    def __init__(self, program: ir.Program) -> None:
+    def __init__(self, program: ir.Program, march: bool) -> None:
+        self._march = march
         self._aliases = Aliases(program.code, Liveness(program.code))
         self.holds: list[ir.Kind] = [INT]  # by row number; row 0 is always empty
         self._numbers: dict[ir.New, range] = {}
@@ -61,7 +63,8 @@ class StaticRows:
         if isinstance(stmt, ir.If):
             return [replace(stmt, then=self._rewrite(stmt.then), otherwise=self._rewrite(stmt.otherwise))]
         if isinstance(stmt, ir.Block | ir.Loop):
-            return [replace(stmt, body=self._rewrite(stmt.body))]
+            stmt = replace(stmt, body=self._rewrite(stmt.body))
+            return with_march(stmt) if self._march and isinstance(stmt, ir.Loop) else [stmt]
         if isinstance(stmt, ir.New):
             return self._new(stmt)
         if isinstance(stmt, ir.Finish):

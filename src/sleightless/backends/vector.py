@@ -21,8 +21,9 @@ from .dealer import high_half, step_limit
 from .faults import guarded
 from .lane_rows import LaneRow, gather
 from .lanes import Halt, Join, Lanes
-from .layout import LANES, Plan, field
+from .layout import LANES, LONGEST, Plan, field
 from .ledger import Clerk, Ledger, to_word
+from .marching import Least, Turn, Varies
 from .numbers import LEAST, MOST, Num, literal, truth, whole, within
 from .spans import Lessons
 from .static_rows import Gap, NoVector, Reset, StaticRows
@@ -37,20 +38,21 @@ class VectorModule(NamedTuple):
     text: str
     rows: int  # bytes
     guessed: bool  # whether a larger guess could keep more lanes from bailing
+    marches: bool  # whether it takes a walk to go forward only, and bails where it does not
 
 
 @guarded("vector back end")
 def vector_module(
-    program: ir.Program, plan: Plan, ledger: Ledger, guess: int, mask_registers: bool
+    program: ir.Program, plan: Plan, ledger: Ledger, guess: int, mask_registers: bool, march: bool = True
 ) -> VectorModule:
     """Write the code again and again, each time with what the last writing learnt of ranges and lanes."""
-    static, lessons = StaticRows(program), Lessons(guess)
+    static, lessons = StaticRows(program, march), Lessons(guess)
     liveness = Liveness(static.code)
     for _ in range(MAX_WRITINGS):
         lessons.begin()
         games = _Games(static, liveness, plan, ledger, lessons, mask_registers)
         if not lessons.changed:
-            return VectorModule(str(games.f.module), games.size, lessons.guessed)
+            return VectorModule(str(games.f.module), games.size, lessons.guessed, "marches" in lessons)
     raise NoVector("the ranges of its numbers could not be worked out")
 
 
@@ -169,10 +171,10 @@ class _Games(Lanes):
             self._run(stmt.then if test.lo else stmt.otherwise)
         else:
             arms = [
-                (partial(arm, holds, code), _costly(code))
+                (partial(arm, holds, code), _costly(code) and not isinstance(stmt, Turn))
                 for holds, code in zip((True, False), ir.bodies(stmt))
             ]
-            self.branch(test, arms, self._liveness.after[stmt])
+            self.branch(test, arms, self._liveness.after[stmt], brisk=isinstance(stmt, Turn))
 
     @_write.register
     def _block(self, stmt: ir.Block) -> None:
@@ -207,6 +209,18 @@ class _Games(Lanes):
             self.abandon(join)
             self.lessons.next_round()
         self.close(join, self._liveness.after[stmt])
+
+    @_write.register
+    def _varies(self, stmt: Varies) -> None:
+        span = self.lessons.spans.get((stmt.loop, *stmt.key))
+        self.env[stmt.var] = truth(varies := span is not None and span.varying)
+        if varies:
+            self.lessons.learn("marches")
+
+    @_write.register
+    def _least(self, stmt: Least) -> None:
+        place = self._value(stmt.place)
+        self.env[stmt.var] = Num(self.extreme("umin", place), min(max(place.lo, 0), LONGEST), LONGEST)
 
     @_write.register
     def _break(self, stmt: ir.Break) -> None:
@@ -273,9 +287,7 @@ class _Games(Lanes):
         drawn, n = within(drawn, 0, max(self._plan.tape - 1, 0)), within(n, 1, layout.SMALL_DRAW)
 
         def row(k: Reg) -> Reg:
-            return f.load(
-                words, f.at(field(f, layout.TAPE), f.intrinsic("umin", k, I64(layout.LONGEST - 1)), words)
-            )
+            return f.load(words, f.at(field(f, layout.TAPE), f.intrinsic("umin", k, I64(LONGEST - 1)), words))
 
         word = gather(self, drawn, words, row, dense=False) if drawn.varying else row(drawn.reg)
         options = self.reg(n, words)

@@ -47,14 +47,18 @@ class Workshop:
         from .vector import vector_module
 
         tried = []
-        for guess in GUESSES:
-            masks = self._processor.has_mask_registers
-            module = vector_module(self._program, self._plan, self._ledger, guess, masks)
+        guesses, march, masks = list(GUESSES), True, self._processor.has_mask_registers
+        while True:
+            module = vector_module(self._program, self._plan, self._ledger, guesses[0], masks, march)
             compiled = Compiled(native(module.text, self._processor), module.rows)
             tried.append((compiled, sample := self.sample(compiled)))
-            if sample.replayed <= FEW_REPLAYS or not module.guessed:
-                break
-        return min(tried, key=lambda pair: pair[1].seconds)
+            many = sample.replayed > FEW_REPLAYS
+            if many and module.guessed and guesses[1:]:
+                del guesses[0]
+            elif many and module.marches:
+                guesses, march = list(GUESSES), False
+            else:
+                return min(tried, key=lambda pair: pair[1].seconds)
 
     def faster_than(self, scalar: Sample, trials: int) -> Compiled | None:
         """Vector code, if it is worth making for this many games and then proves the faster."""
