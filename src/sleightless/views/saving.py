@@ -8,6 +8,8 @@ from typing import Any, Final
 
 from ..language.errors import BadInput, WrongKind
 from ..language.outcomes import Outcome
+from ..results.comparison import Comparison
+from ..results.distribution import Bounds, Distribution
 from ..results.estimate import Estimate
 from ..results.files import CHART_KINDS, RESULT_KINDS, path_of, write_whole
 from ..results.mixing import Mixing
@@ -18,6 +20,7 @@ from .data import has_shape, json_of
 from .exports.designs import DESIGN_PAPERS
 from .exports.estimates import estimate_paper, run_paper
 from .exports.paper import Paper
+from .exports.solved import SOLVED_PAPERS
 from .exports.what_if import mixing_paper, sweep_paper
 from .reading import result_from
 
@@ -26,13 +29,10 @@ _PAPERS: Final[dict[type, Callable[[Any], Paper]]] = {
     Run: run_paper,
     Sweep: sweep_paper,
     Mixing: mixing_paper,
+    **SOLVED_PAPERS,
     **DESIGN_PAPERS,
 }
-_CHARTED: Final = (
-    Sweep,
-    Mixing,
-    Estimate,
-)
+_CHARTED: Final = (Estimate, Distribution, Bounds, Comparison, Sweep, Mixing)
 
 
 def save(
