@@ -11,7 +11,7 @@ from .power_sums import cube_duel, joker_sixteen, standard_deviation
 from .separation import book_test, simon
 from .spelling import low_down_triple, nine_card_spell, spelling_bee
 from .spreads import adjacent, colour_runs, every_suit, first_ace, no_equal_neighbours
-from .stacks import elmsley, faro_order, si_stebbins
+from .stacks import elmsley, faro_order, mnemonica, si_stebbins
 
 __all__ = [
     "accordion",
@@ -39,6 +39,7 @@ __all__ = [
     "kruskal_spelled",
     "kruskal_ten",
     "low_down_triple",
+    "mnemonica",
     "mousetrap",
     "nine_card_spell",
     "no_equal_neighbours",

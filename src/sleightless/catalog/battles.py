@@ -102,7 +102,8 @@ def beggar(cards: Pile = STANDARD, deal: Pile | None = None, report: str = "card
     if report not in ("cards", "tricks"):
         raise SleightlessError(f"report is {report!r}: it must be 'cards' or 'tricks'")
     deck = cards.shuffled() if deal is None else Pile(deal)
-    player, other = deck.take(len(deck) // 2), deck
+    player = deck.take(len(deck) // 2)
+    other = deck.take(len(deck))
     middle = Pile()
     owed = played = tricks = 0
     while player and (other or middle):

@@ -73,8 +73,9 @@ def elmsley(size: int = 52) -> None:
 def mnemonica() -> Pile:
     """Mnemonica from a new deck: which order do these few moves make?
 
-    Open a Fournier deck. Give it four out faros, reverse the top 26 cards, give the top 18 an out faro, and
-    cut nine cards to the bottom. The result is the stack that Juan Tamariz devised and memorised.
+    Open a Fournier deck. Give it four out faros, and reverse the top 26 cards. Cut off 18, and weave them
+    into the top of the rest as an out faro. Cut nine cards to the bottom. The result is the stack that Juan
+    Tamariz devised and memorised.
     """
     deck = Pile("A-KS A-KH K-AD K-AC")
     say("Four out faros.")
@@ -82,8 +83,8 @@ def mnemonica() -> Pile:
         deck.faro()
     say("Reverse the top 26 cards.")
     deck.put(deck.deal(26))
-    say("An out faro of the top 18.")
-    packet = deck.take(18)
+    say("Weave the top 18 into the next 18.")
+    packet = deck.take(18 + 18)
     packet.faro()
     deck.put(packet)
     say("Cut nine cards to the bottom.")

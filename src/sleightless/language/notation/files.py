@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import csv
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from .languages import ENGLISH, Language, language_called, plain
 from .orders import named_order
 from .scanning import Unreadable, is_prose
 from .tables import Row, Table, rows_of
-from .text import MAX_BYTES, Line, differences, read_lines
+from .text import COMMENT, MAX_BYTES, Line, check_no_card_was_taken_for, differences, read_lines
 
 MAX_LINES: Final = 5000
 _OTHER_KINDS: Final = {
@@ -88,7 +89,7 @@ def _decodings(data: bytes) -> Iterator[str]:
         encodings = ["utf-32"]
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]
-    elif b"\0" in data.rstrip(b"\0"):
+    elif 5 * data.rstrip(b"\0").count(0) > len(data):
         encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
     else:
         encodings = ["utf-8", "cp1252", "mac-roman", "cp850"]
@@ -97,7 +98,7 @@ def _decodings(data: bytes) -> Iterator[str]:
             text = data.decode(encoding).rstrip("\0")
         except UnicodeError:
             continue
-        if not re.search("[\0-\x08]", text):
+        if len(re.findall("[\0-\x08]", text)) * 100 <= len(text):
             yield text.removeprefix("\ufeff")
         if encoding == "utf-8":
             return
@@ -107,15 +108,17 @@ def _from_text(text: str, suffix: str, language: Language) -> list[Card]:
     lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if plain(line).strip()]
     if len(lines) > MAX_LINES:
         raise BadInput(f"this is too long for a deck file: the limit is {MAX_LINES:,} lines")
-    if suffix == ".svf" or (lines and lines[-1][1].strip().lower().startswith("backdesign")):
+    if lines and (suffix == ".svf" or lines[-1][1].strip().lower().startswith("backdesign")):
         return _stackview(lines)
     if len(lines) == 1 and named_order(lines[0][1]):
         return read_lines(lines, language)
     if suffix in (".csv", ".tsv") or sum("\t" in line.strip() for _, line in lines) > 1:
         return Table(_csv_rows(text), language).cards()
-    while lines and _is_title(lines[0][1], language):
-        del lines[0]
-    return read_lines(lines, language)
+    lines = [(n, line) for n, line in lines if not COMMENT.match(line)]
+    titles = list(itertools.takewhile(lambda line: _is_title(line[1], language), lines))
+    cards = read_lines(lines[len(titles) :] or lines, language)  # with nothing below, it is no title
+    check_no_card_was_taken_for(titles[-1] if titles else None, cards)
+    return cards
 
 
 def _is_title(line: str, language: Language) -> bool:
@@ -134,7 +137,6 @@ def _csv_rows(text: str) -> list[Row]:
     separator = (
         declared[1] if declared else max("\t;|,", key=lambda sign: sum(sign in line for line in lines))
     )
-    lines = ["\n" if re.match(r"\s*#\s+\w", line) else line for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         return rows_of((reader.line_num, cells) for cells in reader)

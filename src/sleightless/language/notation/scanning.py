@@ -15,6 +15,7 @@ from .languages import ENGLISH, GERMAN, KNIGHTS, LANGUAGES, Language, plain
 from .orders import ORDERS, named_order
 
 BLANK: Final = Card(0)
+LOST_SYMBOL: Final = "if a suit symbol has become a question mark, save the file again as UTF-8"
 
 
 class Kind(enum.Enum):
@@ -213,6 +214,7 @@ class NotACard(Unreadable):
     def __init__(self, words: str, at: int, language: Language, line: int = 0) -> None:
         Exception.__init__(self, words, at, language, line)
         self._words, self._at, self._language, self.line = words, at, language, line
+        self.typed = ""  # the line before its accents were taken off
 
     @property
     def reason(self) -> str:  # type: ignore[override]
@@ -224,6 +226,8 @@ class NotACard(Unreadable):
         if more := re.compile(r" (?:of|de) \S+").match(words, end if start == self._at else self._at - 1):
             end = more.end()
         shown = words[start:end]
+        if not self.typed.isascii():
+            shown = next((w for w in re.split(r"[\s,;]+", self.typed[:2000]) if plain(w) == shown), shown)
         shown = shown[:40] + "..." * (len(shown) > 40)
         return f"{shown!r} is not a card: {_cause(word, words[start:], language)}"
 
@@ -236,7 +240,7 @@ def _cause(word: str, onward: str, language: Language) -> str:
     if re.fullmatch(r"[-–—AKQJ]+", word.upper()) and re.search("[–—]", word):
         return "a long dash may stand for one, two or three blanks: type a plain hyphen for each"
     if re.fullmatch(r"\w{1,2}\?+|\?+\w{0,2}", word):
-        return "if a suit symbol has become a question mark, save the file again as UTF-8"
+        return LOST_SYMBOL
     if language is GERMAN and re.fullmatch(r"(\d+|[abdk])k|k(\d+|[abd])", word.lower()):
         return "the suit K could be Kreuz or Karo: write Kr or Ka"
     if re.search(r"\.(txt|csv|tsv|xlsx|svf)\b", onward[:300], re.IGNORECASE):
@@ -249,11 +253,15 @@ def _cause(word: str, onward: str, language: Language) -> str:
         if other is not language and any(scanner(other, way).knows(onward[:60]) for way in Spaced)
     ]
     if others:
-        names, code = " or ".join(other.name for other in others), others[0].code
-        return f"if it is {names}, name the language, as in --language {code} or language={code!r}"
+        return which_language(others)
     if near := difflib.get_close_matches(word.lower()[:40], ORDERS, 1, 0.7):
         return f"the order called {near[0]!r} is written so, and by itself"
     return f"write {language.advice}"
+
+
+def which_language(likely: list[Language]) -> str:
+    names, code = " or ".join(language.name for language in likely), likely[0].code
+    return f"if it is {names}, name the language, as in --language {code} or language={code!r}"
 
 
 def is_prose(text: str, language: Language = ENGLISH) -> bool:
@@ -261,7 +269,7 @@ def is_prose(text: str, language: Language = ENGLISH) -> bool:
     if named_order(text):
         return True
     known = {*language.ranks, *language.suits, *language.jokers, language.of}
-    words = [word for word in words_of(text[:400]).lower().split() if not re.fullmatch(r"[#\d.:]+", word)]
+    words = [word for word in words_of(text[:100]).lower().split() if not re.fullmatch(r"[#\d.:]+", word)]
 
     def cardlike(word: str) -> bool:
         spelt = any(word in other.ranks or word in other.suits for other in LANGUAGES)

@@ -13,9 +13,11 @@ from ..cards import ACE, KING, MAX_CARDS, Card
 from ..errors import BadInput
 from .languages import ENGLISH, Language, language_called
 from .orders import named_order
-from .scanning import BLANK, Kind, Spaced, Token, Unreadable, is_prose, scanner, words_of
+from .scanning import BLANK, Kind, NotACard, Spaced, Token, Unreadable, is_prose, scanner, words_of
 
 MAX_BYTES: Final = 1_000_000
+# Not "#1 4C", which is a position, nor "#REF!", which a spreadsheet has put in place of a card.
+COMMENT: Final = re.compile(r"\s*(#(?!\d|N/A|[A-Z/0]+[!?])|//|```)")
 Line = tuple[int, str]  # with its number; 0 if it is the only one
 
 _DECK: Final = [Card(rank, suit) for suit in range(4) for rank in range(ACE, KING + 1)]
@@ -51,7 +53,7 @@ _remembered: Final = functools.lru_cache(256)(_read)  # procedures write Pile(".
 
 def read_lines(lines: Iterable[Line], language: Language) -> list[Card]:
     """The cards on these lines, in order of their positions if they have any."""
-    kept = [(n, text) for n, text in lines if text.strip() and not re.match(r"\s*(#(?!\d)|//)", text)]
+    kept = [(n, text) for n, text in lines if text.strip() and not COMMENT.match(text)]
     if len(kept) == 1:
         if order := named_order(kept[0][1]):
             return list(read_cards(order))
@@ -66,7 +68,9 @@ def read_lines(lines: Iterable[Line], language: Language) -> list[Card]:
         except Unreadable as failure:
             failures.append(failure)
     furthest = max(failures, key=lambda failure: failure.line)
-    raise Unreadable(furthest.reason, furthest.line)
+    if isinstance(furthest, NotACard):
+        furthest.typed = dict(kept)[furthest.line]
+    raise furthest
 
 
 def _as_printed(text: str) -> list[Card] | None:
@@ -221,6 +225,16 @@ def arranged(places: list[Place]) -> list[Card]:
     if places and places[0][0] > 1:
         raise Unreadable(f"position 1 is missing: the lowest is {places[0][0]}", places[0][2])
     return [card for _, cards, _ in places for card in cards]
+
+
+def check_no_card_was_taken_for(title: Line | None, cards: Sequence[Card]) -> None:
+    """A deck that is one card short has more likely lost it to a slip than come with a title."""
+    if title and len(cards) == len(set(cards) & set(_DECK)) == len(_DECK) - 1:
+        raise Unreadable(
+            f"{title[1].strip()[:40]!r} is not a card, and the deck is {differences(cards)}: "
+            "if this line is a title, start it with #",
+            title[0],
+        )
 
 
 def differences(cards: Iterable[Card], expected: Iterable[Card] = _DECK) -> str:
