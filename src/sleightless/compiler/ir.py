@@ -215,6 +215,13 @@ class Block(Stmt):
 
 
 @dataclass(eq=False)
+class AddToSet(Block):
+    """A block that does nothing but add a whole number to a set. Two such give the same in either order."""
+
+    uses: list[Expr]  # the set's row, and the number
+
+
+@dataclass(eq=False)
 class Loop(Stmt):
     """Repeat the body until something breaks out."""
 

@@ -13,16 +13,30 @@ from typing import Any
 from ..language.cards import Card
 from ..language.moves import Moves
 from ..language.piles import Pile
-from . import prelude, rows, sequences
+from . import ir, prelude, rows, sequences
 from .algebra import negate, op
 from .arithmetic import ask, binary
-from .calls import Known, Method, apply, call
+from .calls import Known, Method, apply, call, knows
 from .flow import Meeting
 from .folding import fold, is_data, is_plain_tuple
-from .ir import INT, Lit
+from .ir import BOOL, INT, Lit
 from .iteration import each, in_any_order
 from .operators import hashable, integer, less, place, sorted_row, truth
-from .shapes import NONE, TEXT, Either, Fixed, Value, constant, group, members, plain, python_type, scalar
+from .shapes import (
+    NONE,
+    TEXT,
+    Either,
+    Fixed,
+    Plain,
+    Seq,
+    Value,
+    constant,
+    group,
+    members,
+    plain,
+    python_type,
+    scalar,
+)
 from .signals import Unsupported
 from .text import is_text, written
 from .translator import Handler, Translator
@@ -285,8 +299,22 @@ def _on_set(function: Callable[..., Any], c: Translator, seq: Value, item: Value
         item = sequences.set_of(c, item)
     else:
         hashable(c, item)
-    c.library(function, rows.recast(seq, list), in_any_order(item) if function is prelude.add_all else item)
+    given = in_any_order(item) if function is prelude.add_all else item
+    call(c, constant(function), [rows.recast(seq, list), given], {})
     sequences.check_members(c, seq)
+    return NONE
+
+
+@knows(prelude.add)
+def _add(c: Translator, row: Value, item: Value) -> Value:
+    start = len(c.code)
+    c.library(prelude.add, row, item)
+    if (
+        item.shape in (Plain(INT), Plain(BOOL))
+        and isinstance(row.shape, Seq)
+        and row.shape.cell.shape == item.shape
+    ):
+        c.code[start:] = [ir.AddToSet(ir.Label(), c.code[start:], [*row.parts, *item.parts], where=c.where)]
     return NONE
 
 

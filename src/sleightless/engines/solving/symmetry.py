@@ -63,7 +63,7 @@ def _check_uses(
 
 def _whole_pass(loop: ir.Loop, statements: Sequence[ir.Stmt]) -> ir.Get | None:
     """The statement that fetches each item, if the loop goes through a whole row as a `for` does."""
-    match loop.body:
+    match _opening(loop):
         case [
             ir.Len(var=n, row=row),
             ir.If(
@@ -72,7 +72,6 @@ def _whole_pass(loop: ir.Loop, statements: Sequence[ir.Stmt]) -> ir.Get | None:
             ir.Let(var=index, value=now),
             ir.Get() as get,
             ir.Let(var=stepped, value=ir.Op("add", (last, ir.Lit(1)))) as step,
-            *_,
         ] if (limit, label, get.row, get.index) == (
             n,
             loop.label,
@@ -95,6 +94,12 @@ def _whole_pass(loop: ir.Loop, statements: Sequence[ir.Stmt]) -> ir.Get | None:
     return None
 
 
+def _opening(loop: ir.Loop) -> ir.Code:
+    """The first five statements of a turn, which are inside a block if the loop has a `continue`."""
+    first = loop.body[0] if loop.body else None
+    return (first.body if isinstance(first, ir.Block) else loop.body)[:5]
+
+
 def _adjoins(starts: Sequence[ir.Stmt], loop: ir.Loop, statements: Sequence[ir.Stmt]) -> bool:
     """Whether the cursor is set to the top each time that the loop is entered."""
     around = [s for s in statements if isinstance(s, ir.Loop) and s is not loop and loop in ir.walk(s.body)]
@@ -105,8 +110,8 @@ class _Turn:
     """Checks that two turns of a loop do the same in either order."""
 
     def __init__(self, loop: ir.Loop, get: ir.Get, liveness: Liveness, aliases: Aliases) -> None:
-        body = loop.body[5:]
-        inside = list(ir.walk(body))
+        self._opening = set(ir.walk(_opening(loop)))
+        inside = [stmt for stmt in ir.walk(loop.body) if stmt not in self._opening]
         self._liveness, self._aliases = liveness, aliases
         self._changed = {site for s in inside if isinstance(s, ir.Changes) for site in aliases.of(s.row)}
         self._labels = {s.label for s in inside if isinstance(s, ir.Block)}
@@ -116,7 +121,7 @@ class _Turn:
         self._exits = 0
         self.appended: set[ir.New] = set()
         carried = self._assigned & liveness.before[loop]
-        end = self._run(body, {var: _Total(var) for var in carried})
+        end = self._run(loop.body, {var: _Total(var) for var in carried})
         may_fail = any(isinstance(s, ir.Check | ir.Get | ir.Call | ir.Changes) for s in inside)
         if (
             (end is not None and any(end.get(var) != _Total(var) for var in carried))
@@ -128,7 +133,7 @@ class _Turn:
     def _run(self, code: ir.Code, known: dict[ir.Var, object]) -> dict[ir.Var, object] | None:
         """`known` has the variables that are totals or literals. The rest depend on the item alone."""
         for stmt in code:
-            after = self._over(stmt, dict(known))
+            after = known if stmt in self._opening else self._over(stmt, dict(known))
             if after is None:
                 return None
             known = after
@@ -142,6 +147,9 @@ class _Turn:
                 self._plain(known, stmt.condition)
                 ends = [self._run(body, known) for body in ir.bodies(stmt)]
                 return self._merge([end for end in ends if end is not None], stmt)
+            case ir.AddToSet():
+                self._plain(known, *stmt.uses)
+                self._combine("items", "add to a set")
             case ir.Block():
                 end = self._run(stmt.body, known)
                 return self._merge(self._arrivals[stmt.label] + ([] if end is None else [end]), stmt)
