@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ..language.outcomes import Outcome
+from ..language.outcomes import MAX_OUTCOMES, Outcome
 from . import layout
 from .dealer import dealer_module, script
 from .layout import LANES, Plan
@@ -80,6 +80,8 @@ class Seat:
 
     def counted(self) -> Iterator[tuple[Outcome, int]]:
         """The outcomes since they were last asked for."""
+        if len(self._outcomes) > MAX_OUTCOMES:  # a search may meet any number of them
+            self._outcomes.clear()
         for form, words, count in list(drain(self._words)):
             if (form, words) not in self._outcomes:
                 self._outcomes[form, words] = self._ledger.outcome(form, words)
