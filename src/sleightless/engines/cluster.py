@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import pickle
 import threading
 import time
@@ -19,17 +18,13 @@ from ..language.shuffles import shuffle_named
 from .counting import Table
 from .errands import Courier, Errand
 from .fingerprint import Belongings
-from .options import MAX_THREADS
 from .pacing import Chunks, Pace
-from .shipping import Opened, Parcel
+from .shipping import Opened, Parcel, this_process
 
 REMOTE_SECONDS: Final = 0.5  # a scheduler takes milliseconds over a task
-SENT_PER_HAND: Final = 3
 HELD_PER_HAND: Final = 20  # with the finished chunks that wait for a slow one before them
-FORGET_SECONDS: Final = 30.0
 KEPT_TABLES: Final = 4
 
-_PROCESS: Final = uuid.uuid4().hex
 _lock = threading.Lock()
 # By process and simulation. A forked child must not use its parent's table: they would share its memory.
 _tables: dict[tuple[str, str], tuple[Table, Opened]] = {}
@@ -53,23 +48,21 @@ class Order(NamedTuple):
 class _Counted(NamedTuple):
     counts: Any
     seconds: float
-    hand: tuple[str, int]
     engine: str
     chooses: bool
 
 
 class Cluster:
-    """Sends a few chunks for each worker thread that has lately answered, so the work out stays bounded."""
+    """The workers of one simulation. `engines` names those that they chose."""
 
     def __init__(
         self, executor: Any, p: Procedure, belongings: Belongings, order: Order, table: Table
     ) -> None:
         self._executor, self._table = executor, table
         self._parcel = None if isinstance(executor, ThreadPoolExecutor) else Parcel(p, belongings)
-        self._key = _process(), uuid.uuid4().hex
+        self._key = this_process(), uuid.uuid4().hex
         sent = self._parcel and self._parcel.data, order, table.engine == "python"
         self._letter = pickle.dumps(sent)
-        self._hands: dict[tuple[str, int], float] = {}
         self.engines: set[str] = set()
 
     def chunks(self, pace: Pace, threads: int) -> Chunks:
@@ -79,11 +72,10 @@ class Cluster:
         _own_tables[self._key] = self._table
         try:
             while True:
-                hands = min(max(len(self._hands), threads), MAX_THREADS * 16)
                 while (
-                    len(courier.out) < SENT_PER_HAND * hands
-                    and len(in_order) < HELD_PER_HAND * hands
-                    and (games := pace.take(hands))
+                    courier.has_room
+                    and len(in_order) < HELD_PER_HAND * courier.hands
+                    and (games := pace.take(courier.hands))
                 ):
                     call = _count, *self._key, self._letter, games
                     in_order.append(courier.send(Errand(call, partial(pace.count, self._table, games))))
@@ -103,9 +95,6 @@ class Cluster:
             courier.close()
 
     def _heard(self, answer: _Counted, errand: Errand, pace: Pace) -> Tally[int]:
-        now = time.perf_counter()
-        self._hands[answer.hand] = now
-        self._hands = {hand: last for hand, last in self._hands.items() if last > now - FORGET_SECONDS}
         self.engines.add(answer.engine)
         self._table.chooses |= answer.chooses
         pace.timed(errand.call[-1], answer.seconds)
@@ -116,20 +105,16 @@ class Cluster:
         return tally
 
 
-def _process() -> str:
-    return f"{_PROCESS}-{os.getpid()}"
-
-
 def _count(sender: str, simulation: str, letter: bytes, games: range) -> _Counted:
     """Runs on the worker, which may be a thread of the sender's own process."""
-    if sender == _process():
+    if sender == this_process():
         table, opened = _own_tables[sender, simulation], None
     else:
-        table, opened = _table_for((_process(), simulation), letter)
+        table, opened = _table_for((this_process(), simulation), letter)
     began = time.perf_counter()
     tally = table.count(games.start, games.stop)
-    seconds, hand = time.perf_counter() - began, (_process(), threading.get_ident())
-    return _Counted(opened.reply(tally) if opened else tally, seconds, hand, table.engine, table.chooses)
+    seconds = time.perf_counter() - began
+    return _Counted(opened.reply(tally) if opened else tally, seconds, table.engine, table.chooses)
 
 
 def _table_for(key: tuple[str, str], letter: bytes) -> tuple[Table, Opened]:

@@ -14,8 +14,11 @@ from typing import Any, Final
 from ..language.errors import BadInput, ProcedureError, WrongKind
 from .options import Notice
 from .pacing import REPORT_SECONDS
+from .shipping import this_process
 
 TRIES: Final = 3
+SENT_PER_HAND: Final = 3
+FORGET_SECONDS: Final = 120.0
 QUIET_SECONDS: Final = 15.0
 
 
@@ -48,15 +51,26 @@ class Courier:
     error instead. An error in the procedure is met again here, where it can be told in full.
     """
 
-    def __init__(self, executor: Any, threads: int) -> None:
+    def __init__(self, executor: Any, threads: int, seconds: float = 0) -> None:
         self._executor, self._home = executor, ThreadPoolExecutor(threads, "sleightless")
         self._options = (
             {"pure": False} if hasattr(executor, "get_executor") else {}
         )  # Dask's, to keep no result
         self._news = threading.Event()
         self._answered = self._complained = self._waited = False
-        self._since = time.perf_counter()
-        self.out: list[Errand] = []
+        self._overdue = time.perf_counter() + QUIET_SECONDS + seconds  # which an errand may itself take
+        self._out: list[Errand] = []
+        self._threads = threads
+        self._heard: dict[tuple[str, int], float] = {}
+
+    @property
+    def hands(self) -> int:
+        """The worker threads that have lately answered. The work out grows with them, and no more."""
+        return max(len(self._heard), self._threads)
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._out) < SENT_PER_HAND * self.hands
 
     def send(self, errand: Errand) -> Errand:
         errand.tries += 1
@@ -71,29 +85,31 @@ class Courier:
         """The workers' answers that have come, or come within a moment; for one done here, its future."""
         self._news.wait(REPORT_SECONDS)
         self._news.clear()
-        answers = {}
-        for errand in [errand for errand in self.out if errand.future.done()]:
-            self.out.remove(errand)
+        answers, lately = {}, time.perf_counter() - FORGET_SECONDS
+        self._heard = {hand: last for hand, last in self._heard.items() if last > lately}
+        for errand in [errand for errand in self._out if errand.future.done()]:
+            self._out.remove(errand)
             if errand.failure:
                 if errand.future.exception() is None:
                     self._complain(errand.failure)
                 answers[errand] = errand.future
             elif (answer := self._collect(errand)) is not None:
                 answers[errand], self._answered = answer, True
-        if not (self._answered or self._waited) and time.perf_counter() > self._since + QUIET_SECONDS:
+        if not (self._answered or self._waited) and time.perf_counter() > self._overdue:
             self._waited = True
             warnings.warn("no worker has answered yet: are any running?", Notice, stacklevel=2)
         return answers
 
     def close(self) -> None:
-        for errand in self.out:
+        for errand in self._out:
             with suppress(Exception):  # the executor may be gone
                 errand.future.cancel()
         self._home.shutdown(wait=False, cancel_futures=True)
 
     def _collect(self, errand: Errand) -> Any:
         try:
-            answer, failure, faulted = errand.future.result()
+            answer, failure, faulted, hand = errand.future.result()
+            self._heard[hand] = time.perf_counter()
         except (Exception, CancelledError) as error:
             answer, failure, faulted = None, f"{type(error).__name__}: {error}".rstrip(": "), False
         if not failure:
@@ -108,7 +124,7 @@ class Courier:
         return None
 
     def _watch(self, errand: Errand) -> Errand:
-        self.out.append(errand)
+        self._out.append(errand)
         news = self._news
         errand.future.add_done_callback(lambda _: news.set())
         return errand
@@ -121,10 +137,13 @@ class Courier:
             warnings.warn(f"work that the workers fail is done on this machine: {failure:.500}", Notice, 2)
 
 
-def _attempt(function: Callable[..., object], *arguments: object) -> tuple[object, str, bool]:
-    """Runs on the worker: the answer, or why there is none and whether the procedure is at fault."""
+def _attempt(
+    function: Callable[..., object], *arguments: object
+) -> tuple[object, str, bool, tuple[str, int]]:
+    """Runs on the worker: the answer, why there is none, whether the procedure is at fault, and who."""
+    hand = this_process(), threading.get_ident()
     try:
-        return function(*arguments), "", False
+        return function(*arguments), "", False, hand
     except Exception as error:
         reason = str(error) if isinstance(error, BadInput | ProcedureError) else repr(error)
-        return None, reason, isinstance(error, ProcedureError)
+        return None, reason, isinstance(error, ProcedureError), hand

@@ -116,9 +116,10 @@ class Belongings:
             return "property", [mention(getattr(value, part, None)) for part in ("fget", "fset", "func")]
         if isinstance(value, BuiltinFunctionType) and not isinstance(value.__self__, ModuleType | None):
             return value.__name__, mention(value.__self__)  # such as TABLE.get
-        if isinstance(value, FunctionType | BuiltinFunctionType) or "__wrapped__" in fields_of(value):
-            wrapped = [fields_of(value).get(part) for part in ("__wrapped__", "registry")]
-            return _known_as(value), mention(wrapped)
+        if "__wrapped__" in (fields := fields_of(value)) and not self._reach.is_users_class(type(value)):
+            return "wrapper", mention([fields["__wrapped__"], fields.get("registry")])
+        if isinstance(value, FunctionType | BuiltinFunctionType):
+            return _known_as(value)
         return mention(type(value)), self._state(value)
 
     def _state(self, value: Any) -> object:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import importlib
 import io
 import linecache
+import marshal
+import os
 import pickle
 import sys
 import threading
+import uuid
 from collections.abc import Sequence
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, Final
+from weakref import WeakValueDictionary
 
 from ..language.errors import BadInput
 from ..language.procedures import Procedure
@@ -19,7 +23,14 @@ from .counting import STREAM
 from .fingerprint import Belongings
 
 _OURS: Final = __name__.partition(".")[0]
+_PROCESS: Final = uuid.uuid4().hex
+_parcels: WeakValueDictionary[tuple[str, str], Parcel] = WeakValueDictionary()
 _registry = threading.Lock()  # cloudpickle's list of modules is global
+
+
+def this_process() -> str:
+    """A name that no other process has, on any machine, even if it was forked from this one."""
+    return f"{_PROCESS}-{os.getpid()}"
 
 
 class Parcel:
@@ -39,7 +50,9 @@ class Parcel:
             raise BadInput(
                 f"{procedure.name} uses something that cannot be sent to a worker: {error}"
             ) from None
-        self.data = pickle.dumps((_versions(), sources, contents))
+        self.procedure, key = procedure, (this_process(), uuid.uuid4().hex)
+        self.data = pickle.dumps((_versions(), key, sources, contents))
+        _parcels[key] = self
 
     def read(self, reply: bytes) -> Any:
         """A worker's reply, in which the user's classes and functions are the user's own again."""
@@ -52,12 +65,15 @@ class Opened:
     """A parcel on the worker. Opening it runs whatever it holds."""
 
     def __init__(self, data: bytes) -> None:
-        versions, sources, contents = pickle.loads(data)
+        versions, key, sources, contents = pickle.loads(data)
+        self.procedure: Procedure
+        if key[0] == this_process():  # a worker that is a thread of ours must not disturb the user's modules
+            self.procedure, self._shared = _parcels[key].procedure, _parcels[key]._shared
+            return
         if versions != _versions():
             raise BadInput(f"a worker has {_versions()}, but the simulation was started with {versions}")
         for file, lines in sources.items():  # where the compiler looks for source
             linecache.cache[file] = sum(map(len, lines)), None, lines, file
-        self.procedure: Procedure
         self.procedure, self._shared, imported = pickle.loads(contents)
         sys.modules.update(imported)
 
@@ -93,6 +109,8 @@ def _by_value(contents: object, modules: list[ModuleType]) -> bytes:
 
     class Writer(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, item: Any) -> Any:
+            if isinstance(item, CodeType):  # cloudpickle would drop the file's name, by which source is found
+                return marshal.loads, (marshal.dumps(item),)
             home = getattr(item, "__module__", None) if callable(item) else None
             if isinstance(home, str) and home.startswith(f"{_OURS}.") and home in sys.modules:
                 entry = getattr(sys.modules[home], getattr(item, "__name__", ""), None)

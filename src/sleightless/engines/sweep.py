@@ -20,11 +20,13 @@ from ..results.distribution import BudgetExceeded
 from ..results.estimate import Estimate
 from ..results.standings import standings
 from ..results.sweep import MAX_CELLS, Question, Sweep, Unanswered, keys_of, values_at
+from .counting import Stopped
 from .exact import exact
 from .fingerprint import fingerprint
 from .options import check_procedure, check_seed
 from .prove import prove
 from .simulate import simulate
+from .spreading import Spread
 
 TRIALS: Final = 2_000_000  # enough to tell apart two chances that differ by 0.2%
 SHUFFLE: Final = "shuffle"
@@ -47,12 +49,15 @@ def sweep(
     The values are compared by the chance of `outcome`, or else of True or HELD, or else by the mean. Where
     the procedure raises an error or a budget runs out, the result is Unanswered, and the sweep goes on.
 
+    With an `executor`, as for `simulate`, the work is done on its workers.
+
     `progress` is called with the sweep so far. If it returns True, or on Ctrl-C, that is the result, with
     `.stopped` set.
     """
     p, name = check_procedure(p), _question(question)
     values = _values(p, over, name, options)
     axes = {parameter: tuple(keyed) for parameter, keyed in values.items()}
+    executor = None if name == "simulate" else options.pop("executor", None)  # a simulation spreads itself
     options = _options(name, options, outcome)
     if progress is not None and not callable(progress):
         raise WrongKind(f"progress={progress!r} is not a function: it is called with the sweep so far")
@@ -69,12 +74,23 @@ def sweep(
             told_to_stop = progress(dataclasses.replace(empty, results=results)) is True
         return told_to_stop
 
+    def given_at(key: Any) -> dict[str, Any]:
+        return {parameter: values[parameter][at] for parameter, at in values_at(axes, key).items()}
+
+    procedures = (p.using(**given_at(key)) for key in keys)
+    spread = None if executor is None else Spread(executor, QUESTIONS[name], procedures, options)
     try:
         for key in keys:
-            given = {parameter: values[parameter][at] for parameter, at in values_at(axes, key).items()}
+            given, answer = given_at(key), spread and spread.next(report)
             mixed = {SHUFFLE: given.pop(SHUFFLE)} if SHUFFLE in given and is_shuffle(p, SHUFFLE) else {}
             try:
-                result = QUESTIONS[name](p.using(**given), **options, **mixed, progress=report)
+                if isinstance(answer, Exception):
+                    raise answer
+                result = (
+                    answer
+                    if spread
+                    else QUESTIONS[name](p.using(**given), **options, **mixed, progress=report)
+                )
             except ProcedureError as error:
                 result = Unanswered("error", f"{error.reason} ({Path(error.file).name}, line {error.line})")
             except BadInput as error:
@@ -93,6 +109,11 @@ def sweep(
     except KeyboardInterrupt:
         if not results:
             raise
+    except Stopped:
+        pass
+    finally:
+        if spread:
+            spread.close()
     if len(refusals) == len(results) and len(set(map(str, refusals))) == 1:
         raise refusals[0]  # not the fault of any one value
     stopped = len(results) < len(keys) or _was_stopped(results[keys[-1]])
@@ -183,4 +204,4 @@ def _key(name: str, value: Any) -> Hashable:
         hash(key)
     except TypeError:
         raise WrongKind(f"{value!r:.60}, a value of {name}, cannot be the key of a sweep") from None
-    return key  # type: ignore[no-any-return]
+    return key
