@@ -41,6 +41,7 @@ def flagged(hand):
 def first_suit(hand):
     for card in hand:
         return card.suit
+    return None
 
 
 def last_suit(hand):
@@ -231,15 +232,12 @@ def test_the_native_product_carries_between_limbs_and_chunks(short_cuts, monkeyp
 
 
 @procedure
-def aces_never_all_lead(cards=STANDARD):
-    for position, card in enumerate(cards.shuffled(), 1):
-        if card.rank != ACE and position > 48:
-            return True
-    return False
+def aces_never_all_come_last(cards=STANDARD):
+    return any(card.rank != ACE and position > 48 for position, card in enumerate(cards.shuffled(), 1))
 
 
 def test_a_rare_failure_deep_in_the_deck_is_found_by_the_automaton(short_cuts):
-    verdict = sl.prove(aces_never_all_lead)
+    verdict = sl.prove(aces_never_all_come_last)
     assert (verdict.status, verdict.counterexample.outcome) == ("refuted", False)
     assert verdict.failure == Fraction(1, math.comb(52, 4))
 

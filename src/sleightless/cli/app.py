@@ -24,6 +24,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if arguments is None and sys.argv[1:2] != ["serve"] and "--help" not in sys.argv:
+        from .watchdog import watch_for_ctrl_c
+
+        watch_for_ctrl_c()
     try:
         code: int = _app()(sys.argv[1:] if arguments is None else list(arguments)) or status.OK
         sys.stdout.flush()

@@ -80,5 +80,6 @@ def _build(shape: Shape, parts: Iterator[Any]) -> object:
         return _build(shape.options[tag], iter(each[tag]))
     assert isinstance(shape, Seq)
     columns = [next(parts) for _ in row_kinds(shape.cell)]
-    items: list[Any] = [_build(shape.cell.shape or Fixed(0), iter(item)) for item in zip(*columns)]
-    return frozen(items) if shape.cls is Pile else tuple(items)
+    if shape.cls is Pile:
+        return frozen(map(card_of, columns[0]))
+    return tuple(_build(shape.cell.shape or Fixed(0), iter(item)) for item in zip(*columns))

@@ -100,7 +100,7 @@ class Primitives(Sequence[Card]):
     def __hash__(self) -> int:
         if not self._frozen:
             raise WrongKind("a pile that can still change cannot be a key: use tuple(pile)")
-        return hash(tuple(self._cards))
+        return hash(tuple([card._key for card in self._cards]))
 
     def copy(self) -> Self:
         return self._of(self._cards.copy())
