@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint format bench install
+.PHONY: demo test lint format bench answers trust install
 
 demo: $(VENV)/.installed
 	@mkdir -p build
@@ -33,6 +33,12 @@ format: $(VENV)/.installed-dev
 bench: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet --editable '.[bench]'
 	$(BIN)/python benchmarks/speed.py
+
+answers: $(VENV)/.installed
+	$(BIN)/python benchmarks/expected.py
+
+trust: $(VENV)/.installed
+	$(BIN)/python benchmarks/trust.py
 
 install: $(VENV)/.installed
 

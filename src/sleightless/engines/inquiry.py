@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import math
 import numbers
 import re
 import signal
@@ -57,8 +58,8 @@ class Inquiry:
         self.compiles = True
         self.budget = Budget(self.max_seconds, self.max_memory, progress)
 
-    def survey(self, refutes: Refutes | None = None) -> Survey:
-        """From the compiled procedure if there is one, and else under CPython."""
+    def survey(self, refutes: Refutes | None = None, *, glance: float = math.inf) -> Survey:
+        """From the compiled procedure if there is one, and else under CPython for at most `glance` seconds."""
         if self.compiles:
             from .counting import why
             from .solving.solve import solve
@@ -69,7 +70,8 @@ class Inquiry:
                 self.compiles = False
                 slower = f"{self.procedure.name} is enumerated under CPython, which is far slower"
                 _notify(f"{slower}: {why(refusal)}")
-        return enumerate_runs(self.procedure, self.budget, self.max_steps, refutes=refutes)
+        with self.budget.at_most(glance):
+            return enumerate_runs(self.procedure, self.budget, self.max_steps, refutes=refutes)
 
     def trial_runs(self) -> dict[Outcome, int]:
         """A few random runs, always the same ones: each outcome that came, with the first seed to give it."""
@@ -137,7 +139,7 @@ class Inquiry:
             "fingerprint": fingerprint(self.procedure),
             "chooses": survey.chooses,
             "method": survey.method,
-            "states": self.budget.states,
+            "states": max(self.budget.states, 1),
             "seconds": self.budget.seconds,
         }
 

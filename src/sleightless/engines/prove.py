@@ -19,9 +19,10 @@ from .inquiry import MAX_MEMORY, MAX_SECONDS, Inquiry
 from .options import MAX_TRIALS
 from .survey import FAULT, Spent, Survey
 
-SHORTEN_SECONDS: Final = 5.0  # for a shortest counterexample, when a random run has given some other
+SHORTEN_SECONDS: Final = 3.0  # for a shortest counterexample, when a random run has given some other
 WEIGH_SECONDS: Final = 2.0  # for how often the trick fails
 SAMPLE_SECONDS: Final = 3.0  # for a counterexample among random runs, when the search is unfinished
+GLANCE_SECONDS: Final = 1.0  # for a first search under CPython, and for random runs before the full one
 _KINDS: Final = ("shuffle", "riffle", "choose", "chance")
 
 
@@ -71,22 +72,29 @@ class _Proof:
         mixed = any(not _fails(outcome) and outcome is not True for outcome in _ended(self._met))
         return *self._asserts, "it never returns False" if mixed and self._asserts else "it returns True"
 
-    def verdict(self) -> Verdict:
-        inquiry = self._inquiry
+    def _search(self) -> Survey:
+        """Random runs are tried too, since they soon meet failures that lie too deep for a search."""
+        inquiry, budget = self._inquiry, self._budget
         seeds = inquiry.trial_runs()
         if self.refutes(seeds):
             for outcome in [x for x in seeds if _fails(x)] or _ended(seeds)[:2]:
                 self._note(RandomDealer(seeds[outcome]))
-            self._met.update(seeds)
-            seconds = SHORTEN_SECONDS
-        else:
-            seconds = self._budget.seconds_left - min(SAMPLE_SECONDS, inquiry.max_seconds / 20)
-        with self._budget.at_most(seconds):
-            survey = inquiry.survey(self.refutes)
-        self._learn(survey)
+            with budget.at_most(SHORTEN_SECONDS):
+                return self._learn(inquiry.survey(self.refutes))
+        kept_back = min(SAMPLE_SECONDS, inquiry.max_seconds / 20)
+        with budget.at_most(budget.seconds_left - kept_back):
+            survey = self._learn(inquiry.survey(self.refutes, glance=GLANCE_SECONDS))
+            if not inquiry.compiles and survey.spent == "time" and budget.seconds_left:
+                self._sample(GLANCE_SECONDS)
+                if not self.refutes(self._met):
+                    survey = self._learn(inquiry.survey(self.refutes))
+        if survey.spent in ("time", "memory"):
+            self._sample(SAMPLE_SECONDS)
+        return survey
+
+    def verdict(self) -> Verdict:
+        inquiry, survey = self._inquiry, self._search()
         finished = survey.complete and UNFINISHED not in survey.possible
-        if not finished and not self.refutes(self._met):
-            self._sample()
         _check_kinds(self._met)
 
         found: dict[str, Any]
@@ -102,11 +110,12 @@ class _Proof:
         claims, assumes = self._claims(), REJECTED in self._met
         return Verdict(claims=claims, assumes=assumes, **found, **inquiry.facts(survey))
 
-    def _learn(self, survey: Survey) -> None:
+    def _learn(self, survey: Survey) -> Survey:
         self._met |= survey.possible
         for outcome, decisions in survey.witnesses.items():
             if outcome not in self._witnesses or len(decisions) <= len(self._witnesses[outcome]):
                 self._witnesses[outcome] = decisions
+        return survey
 
     def _note(self, dealer: Dealer) -> None:
         """Keep this dealer's run as a witness."""
@@ -124,7 +133,7 @@ class _Proof:
         self._met.add(FAULT)
         self._witnesses.setdefault(FAULT, error.run.decisions)
 
-    def _sample(self) -> None:
+    def _sample(self, seconds: float) -> None:
         """Look for a counterexample among random runs, as fast as they can be simulated."""
         from .counting import Table
         from .hunting import Hunt
@@ -141,10 +150,10 @@ class _Proof:
             return self.refutes({*known, *tally}) or (not known and bool(_ended(tally)))
 
         steps = min(self._inquiry.max_steps, MAX_STEPS)
-        with self._budget.at_most(SAMPLE_SECONDS):
-            if spent():
-                return
+        with self._budget.at_most(seconds):
             for _ in "a first outcome", "one that differs":
+                if self.refutes(self._met) or spent():
+                    return
                 table = Table(self._inquiry.procedure, seed=0, trials=1, max_steps=steps)
                 hunt = Hunt(table, is_news, MAX_TRIALS)
                 try:
@@ -153,8 +162,6 @@ class _Proof:
                     self._note_error(error)
                 if hunt.findings.best:
                     self._note(hunt.findings.best.dealer)
-                if self.refutes(self._met) or spent():
-                    return
 
     def _refutation(self, survey: Survey) -> dict[str, Any]:
         if FAULT in self._witnesses:
@@ -178,11 +185,10 @@ class _Proof:
     def _odds(self, survey: Survey) -> dict[Outcome, Fraction] | None:
         """The exact odds among the runs kept, if they are cheap to find."""
         if not (survey.complete and survey.weighed):
-            if survey.spent:
+            if self._budget.seconds > SHORTEN_SECONDS:  # weighing takes no less
                 return None
             with self._budget.at_most(WEIGH_SECONDS), suppress(BadInput):  # as for too many outcomes
-                survey = self._inquiry.survey()
-                self._learn(survey)
+                survey = self._learn(self._inquiry.survey())
         if not (survey.complete and survey.weighed) or UNFINISHED in survey.possible:
             return None
         kept = 1 - survey.odds.get(REJECTED, Fraction(0))

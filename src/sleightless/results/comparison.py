@@ -62,7 +62,7 @@ def _bound(chance: Fraction | Bound) -> Bound:
 
 
 def _explains(fewest: int, most: int, runs: int, low: Fraction, high: Fraction, level: float) -> bool:
-    """Whether a count within these limits is neither too high for a chance of `high`, nor too low for `low`."""
+    """Whether a count in these limits is neither too high for the chance `high`, nor too low for `low`."""
     from scipy.special import betainc
 
     at_least = betainc(fewest, runs - fewest + 1, float(high)) if fewest else 1

@@ -17,7 +17,6 @@ from .charts import _INK, bar_figure, bar_rows
 from .distributions import averages, bounds_findings, check_findings, check_method, findings, sampled_share
 
 _FAINTEST: Final = 1e-300  # a log scale can show nothing smaller
-_ORANGE: Final = "#e07b1a"
 
 
 def exact_figure(result: Distribution | Bounds | Comparison) -> Figure:
@@ -59,9 +58,9 @@ def _overlay(axes: Axes, rows: list[Row[Fraction]], check: Comparison, upright: 
         **where,
         fmt="o",
         markersize=5 if len(rows) < 60 else 3,
-        color=_ORANGE,
-        markeredgecolor=_INK,
-        markeredgewidth=0.5,
-        elinewidth=1.2,
+        color=_INK,
+        markerfacecolor="white",
+        markeredgewidth=0.9,
+        elinewidth=0.9,
         label="simulated, with its 95% interval",
     )

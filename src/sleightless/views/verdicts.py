@@ -51,7 +51,7 @@ def headline(verdict: Verdict) -> str:
     if verdict.claims:
         return "In every run:"
     if verdict.outcome is HELD:
-        return "It always ends, and never runs out of cards. It claims no more: it has no assert, and no outcome."
+        return "It always ends, and never runs out of cards. With no assert or outcome, it claims no more."
     return f"The outcome is always {words.label(verdict.outcome)}."
 
 

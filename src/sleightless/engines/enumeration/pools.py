@@ -13,7 +13,7 @@ from typing import Any, Final
 
 from ...language.cards import Card
 from .trail import Trail
-from .unread import AS_IS, Link, Pool, Trait, Turn, Unread, facing, move, origin, trait_of, unread
+from .unread import AS_IS, Link, Pool, Trait, Turn, Unread, facing, move, origin, sole_pool, trait_of, unread
 
 _KEY: Final = attrgetter("_key")
 _MOST_STOCKS: Final = 4096
@@ -243,7 +243,8 @@ def riffled(trail: Trail, left: list[Card], right: list[Card]) -> list[Card]:
 def sorted_hand(trail: Trail, cards: list[Card]) -> list[Card]:
     """The cards in order, decided as one combination."""
     hand = sorted(_contents(trail, cards), key=_KEY)
-    if len(set(map(_KEY, hand))) < len(set(map(id, hand))):
+    keys = len(set(map(_KEY, hand)))
+    if keys < len(hand) and keys < len(set(map(id, hand))):
         # Equal cards that face both ways keep their order of arrival, so that must be decided too.
         return sorted(cards, key=_KEY)
     return hand
@@ -251,6 +252,8 @@ def sorted_hand(trail: Trail, cards: list[Card]) -> list[Card]:
 
 def _contents(trail: Trail, cards: list[Card]) -> list[Card]:
     """Which real cards these are. Which is which stays undecided, for any copies that lie elsewhere."""
+    if pool := sole_pool(cards):  # the usual hand, for which millions of runs should not pay for grouping
+        return _take(trail, pool, cards)
     found: list[Card] = []
     while cards:
         real, groups, cards = _grouped(cards)
@@ -259,12 +262,16 @@ def _contents(trail: Trail, cards: list[Card]) -> list[Card]:
             if any(origin(card)[2] is not pool for card in group):  # deciding another group reached these
                 cards += (facing(card, turn) for card in group)
                 continue
-            taken = pool.take(len(group))
-            among = Shuffled(trail, Stock(taken))
-            for card in group:
-                move(card, among)
-            found += taken if turn == AS_IS else (facing(card, turn) for card in taken)
+            found += (facing(card, turn) for card in _take(trail, pool, group))
     return found
+
+
+def _take(trail: Trail, pool: Pool, cards: list[Card]) -> list[Card]:
+    taken = pool.take(len(cards))
+    among = Shuffled(trail, Stock(tuple(taken)))
+    for card in cards:
+        move(card, among)
+    return taken
 
 
 def _grouped(cards: list[Card]) -> tuple[list[Card], dict[tuple[Pool, Turn], list[Card]], list[Card]]:

@@ -32,7 +32,7 @@ FIRST_REACH: Final = 4096
 GROWTH: Final = 32  # a branch that was put off is then followed to cases this much rarer
 RAREST: Final = 10**1000  # 52! has 68 digits, and the orders of eight decks have 850
 BRANCH_BYTES: Final = 2000  # far more than a waiting branch takes, so that those never fill the memory
-SHORTENING_SECONDS: Final = 2.0
+SHORTENING_SECONDS: Final = 1.0
 _TELLING: Final = (FAULT, FAILED, ENDLESS, False)
 
 

@@ -123,6 +123,14 @@ def origin(card: Card) -> tuple[Card, Turn, Pool | None]:
     return card, turn, None
 
 
+def sole_pool(cards: list[Card]) -> Pool | None:
+    """The pool, if these are all different cards of one pool, and none has been turned."""
+    if not cards or type(cards[0]) is not Unread or isinstance(pool := cards[0]._source, tuple):
+        return None
+    members = {id(card) for card in cards if type(card) is Unread and card._source is pool}
+    return pool if len(members) == len(cards) else None
+
+
 def facing(card: Card, turn: Turn) -> Card:
     """The card, turned so."""
     card, before, pool = origin(card)
