@@ -46,7 +46,7 @@ def find(
     `progress` is called with the number of runs looked at. If it returns True, or on Ctrl-C, the search
     ends with the best run so far. Ctrl-C raises KeyboardInterrupt if there is none.
     """
-    how = {"threads": threads, "engine": engine, "shuffle": shuffle, "max_steps": max_steps}
+    how: dict[str, Any] = {"threads": threads, "engine": engine, "shuffle": shuffle, "max_steps": max_steps}
     done = search(p, outcome=outcome, goal=goal, trials=trials, seed=seed, progress=progress, **how)
     if done.interrupted and not done.run:
         raise KeyboardInterrupt

@@ -15,12 +15,27 @@ from .errors import BadInput, WrongKind
 from .piles import Pile
 
 MAX_REPEATS: Final = 10_000
+COINS: Final = 60  # tossed at once, as the bits of one number
 PACKET: Final = 8  # an overhand shuffle parts two neighbours one time in this many
 
 
 def riffle(pile: Pile) -> None:
-    """Gilbert, Shannon and Reeds's riffle: a binomial cut, and cards that fall by the packets' sizes."""
-    pile.riffle()
+    """Gilbert, Shannon and Reeds's riffle: a coin for each place says from which packet its card falls.
+
+    The odds are those of `pile.riffle()`, from one random number instead of two for each card.
+    """
+    held, n = pile.copy(), len(pile)
+    sides = []
+    coins = cut = 0
+    for place in range(n):
+        coins = coins >> 1 if place % COINS else below(1 << COINS)
+        sides.append(coins & 1)
+        cut += 1 - (coins & 1)
+    lower = 0  # cards taken from the lower packet
+    for place in range(n):
+        side = sides[place]
+        pile[place] = held[side * (cut + lower) + (1 - side) * (place - lower)]  # no branch to mispredict
+        lower += side
 
 
 def overhand(pile: Pile) -> None:

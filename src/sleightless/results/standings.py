@@ -30,7 +30,7 @@ class Standings:
     """The one whose chance is measured."""
     figures: Mapping[Any, Figure]
 
-    def leaders(self, sign: Literal[1, -1]) -> tuple[Any, ...]:
+    def leaders(self, sign: int) -> tuple[Any, ...]:
         """The key with the highest figure (or with -1 the lowest), then all whose intervals touch its own.
 
         Intervals that do not touch show a real difference however the two samples are related, and these are

@@ -22,6 +22,8 @@ from .charts import _BLUE, _FAINT, _INK, drawn
 from .sweep_words import STATUSES, Reading
 
 MOST_TICKS: Final = 30
+SMALLEST: Final = 5.5  # points; smaller figures are left out of a map
+_SIGNS: Final = dict(zip(STATUSES, "✓×∅?!"))
 _COLOURS: Final = dict(
     zip([*STATUSES, ""], ["#9bd0ab", "#eba9a4", "#f0d9a0", "#d5d9de", "#cdb6dd", "#dbe8f5"])
 )
@@ -61,7 +63,7 @@ def _framed(title: str, about: Sequence[str], notes: Sequence[str], inches: floa
 def _sweep_figure(reading: Reading) -> Figure:
     sweep = reading.sweep
     about = [words.summary(sweep.rules), ", ".join(words.settings(sweep.parameters))]
-    notes = reading.findings(cells=True)
+    notes = reading.findings(cells=sweep.question != "prove")
     figures = {key: [as_float(x) for x in figure] for key, figure in reading.standings.figures.items()}
     figures = {key: figure for key, figure in figures.items() if abs(figure[0]) < 1e300}
     *down, across = reading.labels
@@ -116,24 +118,25 @@ def _map(axes: Axes, reading: Reading, figures: Mapping[Any, list[float]]) -> No
         heights = [[figures[key][0] if key in figures else math.nan for key in row] for row in keys]
         heat = axes.imshow(heights, "Blues", aspect="auto", interpolation="none")
         axes.figure.colorbar(heat, format=_formatter(reading), pad=0.02)
+    places = {key: (x, y) for y, row in enumerate(keys) for x, key in enumerate(row)}
     longest = max((len(part) for e in reading.entries.values() for part in _split(e.brief)), default=1)
     size = min(10, 820 / (len(columns) * (longest + 1)), 170 / len(rows))
-    leaders = reading.standings.leaders(1)
-    for y, row in enumerate(keys):
-        for x, key in enumerate(row):
-            if key in reading.entries and size >= 5.5:
-                ink = "white" if heat and key in figures and heat.norm(figures[key][0]) > 0.6 else _INK
-                text = "\n".join(_split(reading.entries[key].brief))
-                axes.text(x, y, text, ha="center", va="center", size=size, color=ink)
-            if leaders == (key,) and len(figures) > 1:
-                axes.add_patch(
-                    Rectangle(
-                        (x - 0.5, y - 0.5), 1, 1, fill=False, ec="#e0a92e", lw=2.5, clip_on=False, zorder=3
-                    )
-                )
-    if size < 5.5 and (met := [status for status in STATUSES if status in statuses.values()]):
-        patches = [Patch(color=_COLOURS[status], label=status) for status in met]
+    dark = 0.4 * heat.get_clim()[0] + 0.6 * heat.get_clim()[1] if heat else 0
+    for key, entry in reading.entries.items():
+        ink = "white" if key in figures and figures[key][0] > dark else _INK
+        if size >= SMALLEST:
+            axes.text(
+                *places[key], "\n".join(_split(entry.brief)), ha="center", va="center", size=size, color=ink
+            )
+        elif entry.status and len(columns) <= 60 and len(rows) <= 40:
+            axes.text(*places[key], _SIGNS[entry.status], ha="center", va="center")
+    if size < SMALLEST and (met := [status for status in STATUSES if status in statuses.values()]):
+        patches = [Patch(color=_COLOURS[status], label=f"{_SIGNS[status]} {status}") for status in met]
         axes.legend(handles=patches, loc="lower right", bbox_to_anchor=(1, 1), ncols=5, frameon=False)
+    if len(leaders := reading.standings.leaders(1)) == 1 < len(figures):
+        x, y = places[leaders[0]]
+        frame = Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, ec="#e0a92e", lw=2.5, clip_on=False, zorder=3)
+        axes.add_patch(frame)
     if len(columns) <= 60 and len(rows) <= 60:
         axes.vlines([x + 0.5 for x in range(len(columns) - 1)], -0.5, len(rows) - 0.5, "white", lw=1)
         axes.hlines([y + 0.5 for y in range(len(rows) - 1)], -0.5, len(columns) - 0.5, "white", lw=1)

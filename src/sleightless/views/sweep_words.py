@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
-from typing import Any, Final, Literal, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from ..language.outcomes import FAILED, HELD, Ending
 from ..language.piles import STANDARD, Pile
@@ -48,7 +48,8 @@ class Reading:
     @property
     def measure(self) -> str:
         if self.standings.measure == "chance":
-            return f"chance of {words.shortened(words.label(self.standings.outcome), 30)}"
+            outcome = self.standings.outcome
+            return f"chance of {'outcome ' * (type(outcome) in (int, float))}{_label(outcome)}"
         return self.standings.measure or (
             "verdict" if self.sweep.question == "prove" else "commonest outcome"
         )
@@ -97,8 +98,7 @@ class Reading:
             return []
         if len(set(figures.values())) == 1 and self.sweep.question == "exact":
             return [("Equal", f"The {self.measure} is exactly the same for every value{self._answered}.")]
-        good = self.standings.outcome is True or self.standings.outcome is HELD
-        return [("Best" if good else "Highest", self._end(1)), ("Worst" if good else "Lowest", self._end(-1))]
+        return list(zip(("Best", "Worst") if self._good else ("Highest", "Lowest"), map(self._end, (1, -1))))
 
     def notes(self, cells: bool) -> list[str]:
         """What must be known beside the figures; with `cells`, also what is said of single values."""
@@ -119,6 +119,8 @@ class Reading:
             notes.append(
                 "A mean has no interval where every run gave one number: --question exact settles it."
             )
+        if self._good and any(figure.low < figure.value == 1 for figure in self.standings.figures.values()):
+            notes.append("100% of the runs is not a proof: --question prove covers every case.")
         if self.sweep.stopped:
             total = math.prod(map(len, self.sweep.over.values()))
             notes.append(f"Stopped early, with {len(self.sweep):,} of {total:,} values reached.")
@@ -132,7 +134,7 @@ class Reading:
     def method(self) -> str:
         estimates = [result for result in self.sweep.values() if isinstance(result, Estimate)]
         if not estimates:
-            return "Exact, and rounded for show." if any(map(weights_of, self.sweep.values())) else ""
+            return "Exact; decimals are rounded." if any(map(weights_of, self.sweep.values())) else ""
         least, most = min(e.trials for e in estimates), max(e.trials for e in estimates)
         runs = f"{least:,} to " * (least < most) + words.counted(most, "run")
         return (
@@ -140,20 +142,24 @@ class Reading:
         )
 
     @property
+    def _good(self) -> bool:
+        """Whether more is better."""
+        return self.standings.outcome is True or self.standings.outcome is HELD
+
+    @property
     def _answered(self) -> str:
         whole = len(self.standings.figures) == math.prod(map(len, self.sweep.over.values()))
         return "" if whole else " that has a figure"
 
-    def _end(self, sign: Literal[1, -1]) -> str:
+    def _end(self, sign: int) -> str:
         first, *rivals = self.standings.leaders(sign)
-        figure = f"{self.measure} {self.entries[first].text}"
+        figure = self.entries[first].text
         beyond = f"{'above' if sign > 0 else 'below'} every other value{self._answered}"
+        exact = self.sweep.question == "exact"
         if not rivals:
-            return (
-                f"{self.place(first)}: {figure}, {'clearly ' * (self.sweep.question == 'simulate')}{beyond}."
-            )
-        if self.sweep.question == "exact":
-            return f"{self.places([first, *rivals])} tie: {figure}, {beyond}."
+            return f"{self.place(first)}, at {figure}, is {'' if exact else 'clearly '}{beyond}."
+        if exact:
+            return f"{self.places([first, *rivals])} tie at {figure}, {beyond}."
         others = self.places(sorted(rivals, key={key: i for i, key in enumerate(self.sweep)}.__getitem__))
         return f"Not settled: the runs do not separate {self.place(first)} ({figure}) from {others}."
 
