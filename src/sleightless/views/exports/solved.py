@@ -14,7 +14,7 @@ from ...results.solved import Solved
 from ...results.tables import Row, is_number, rows_of
 from ...results.verdict import Verdict
 from .. import distributions, fractions, verdicts, words
-from ..runs import _ending
+from ..runs import ending
 from .estimates import MOST_BARS, MOST_SHOWN, steps_grid
 from .paper import Cell, Grid, Paper, Plot, cell_of, origin
 
@@ -113,7 +113,7 @@ def _verdict(verdict: Verdict) -> Paper:
     told = [f"{verdict.status.capitalize()}. {verdicts.headline(verdict)}"]
     told += [*verdict.claims * bool(verdict), *verdicts.findings(verdict), *verdict.advice]
     runs = {"Counterexample": verdict.counterexample, "A run that ends otherwise": verdict.contrast}
-    told += [f"{title}: {_ending(run)[0]}" for title, run in runs.items() if run]
+    told += [f"{title}: {ending(run)[0]}" for title, run in runs.items() if run]
     steps = [steps_grid(run, title) for title, run in runs.items() if run]
     failure = None if verdict.failure is None else float(verdict.failure)
     row: list[Cell] = [verdict.name, verdict.status, "; ".join(verdict.claims), verdict.reason, failure]
