@@ -28,6 +28,7 @@ from ..views import faces
 from . import limits
 from .guards import Guard
 from .jobs import Crew, Data, Sources
+from .shelf import labels_of
 
 PRIVATE: Final = "/_internal"
 _STATIC: Final = Path(__file__).parent / "static"
@@ -71,7 +72,7 @@ class Table:
         await asyncio.gather(self.quick.close(), self.long.close())
 
     async def _edition(self, _: Request) -> Response:
-        return JSONResponse({"edition": self.sources.edition(), "files": len(self.sources.files)})
+        return JSONResponse({"edition": self.sources.edition(), "files": labels_of(self.sources.files)})
 
     async def _shelf(self, request: Request) -> Response:
         """The procedures of the catalogue or of one file, which is run once for each time it is saved."""
@@ -83,8 +84,7 @@ class Table:
             listing = self.quick.answer({"task": "list", "file": file})
             self._shelves[file] = edition, asyncio.create_task(listing)
         answer = await asyncio.shield(self._shelves[file][1])
-        name = "" if file is None else Path(self.sources.files[file]).name
-        return Response(json.dumps({"file": name} | answer), media_type="application/json")
+        return Response(json.dumps(answer), media_type="application/json")
 
     async def _start(self, request: Request) -> Response:
         asked = await _body(request)

@@ -91,11 +91,10 @@ def _sampled(hits: int, kept: int) -> dict[str, Any] | None:
 
 
 def _exact(chance: Fraction) -> dict[str, Any]:
+    percent = fractions.rounded(100 * chance, 7)
     return {
         "value": float(chance),
-        "text": fractions.in_decimals(chance * 100, 8) + "%"
-        if chance < 0.999999
-        else fractions.in_decimals(chance),
+        "text": "just under 100%" if percent == 100 and chance < 1 else f"{percent:g}%",
         "fraction": fractions.fraction(chance),
         "about": fractions.one_in(chance) if chance else "never",
     }
@@ -104,11 +103,8 @@ def _exact(chance: Fraction) -> dict[str, Any]:
 def _table(bars: list[dict[str, Any]], solved: bool) -> dict[str, Any]:
     columns = [("sampled", "sampled", "text"), ("95% interval", "sampled", "interval")]
     if solved:
-        columns += [
-            ("exact", "exact", "text"),
-            ("exact odds", "exact", "about"),
-            ("fraction", "exact", "fraction"),
-        ]
+        columns = [("exact", "exact", "text"), *columns]
+        columns += [("exact odds", "exact", "about"), ("fraction", "exact", "fraction")]
     else:
         columns += [("about", "sampled", "about")]
     columns += [("runs", "sampled", "runs")]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import inspect
-import re
 from typing import Any
 
 from ..language.cards import Card
 from ..language.piles import STANDARD, Pile
 from ..language.procedures import Procedure
 from ..views import words
+from ..views.entries import rules_and_notes
 from .requests import Request
 
 
@@ -19,14 +19,7 @@ def list_task(request: Request) -> list[dict[str, Any]]:
 
 def describe(name: str, p: Procedure) -> dict[str, Any]:
     """A docstring's lines of the form `court: what it means` become the help of the fields."""
-    rules, helps = [], {}
-    for paragraph in inspect.cleandoc(p._function.__doc__ or "").split("\n\n"):
-        lead, *entries = re.split(r"^(\w+(?:, \w+)*): ", paragraph, flags=re.MULTILINE)
-        named = {n: " ".join(t.split()) for ns, t in zip(entries[::2], entries[1::2]) for n in ns.split(", ")}
-        if named and not lead and named.keys() <= p.parameters.keys():
-            helps |= named
-        elif paragraph:
-            rules.append(" ".join(paragraph.split()))
+    rules, helps = rules_and_notes(inspect.cleandoc(p._function.__doc__ or ""), p.parameters)
     return {
         "name": name,
         "summary": rules[0] if rules else "",

@@ -11,16 +11,18 @@ from ..language.errors import BadInput
 from ..language.procedures import Procedure
 
 
+def labels_of(files: Sequence[str]) -> list[str]:
+    """What the files are called in links: their names, numbered where two are alike."""
+    names = [Path(file).name for file in files]
+    return [f"{name}-{names[:i].count(name) + 1}" if name in names[:i] else name for i, name in enumerate(names)]
+
+
 class Shelf:
     """A name from a request is only ever looked up here. It is never taken for a path."""
 
     def __init__(self, files: Sequence[str]) -> None:
         self._files = [Path(file) for file in files]
-        names = [file.name for file in self._files]
-        self.labels = [
-            f"{name}-{names[: i + 1].count(name)}" if name in names[:i] else name
-            for i, name in enumerate(names)
-        ]
+        self._labels = labels_of(files)
         self._loaded: dict[int, dict[str, Procedure]] = {}
         self._imported: set[str] = set()
 
@@ -29,12 +31,12 @@ class Shelf:
         if file is None:
             return catalogue()
         if file not in self._loaded:
-            self._loaded[file] = {f"{self.labels[file]}:{name}": p for name, p in self._load(file).items()}
+            self._loaded[file] = {f"{self._labels[file]}:{name}": p for name, p in self._load(file).items()}
         return self._loaded[file]
 
     def find(self, name: str) -> Procedure:
         label = name.rpartition(":")[0]
-        offered = self.procedures(self.labels.index(label) if label in self.labels else None)
+        offered = self.procedures(self._labels.index(label) if label in self._labels else None)
         if name not in offered:
             raise BadInput(
                 f"there is no procedure {name[:80]!r} in the catalogue or in the files being served"

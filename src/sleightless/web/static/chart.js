@@ -57,7 +57,9 @@ function upright({ rows, pitch, whole }, width, em, log) {
   const thick = Math.max(1, Math.min((0.82 * pitch * span) / (high - low), 5 * em));
   const longest = Math.max(...[low, high].map((end) => Math.round(end).toLocaleString("en").length), whole ? 2 : 4);
   const room = Math.max(2, Math.floor(span / ((longest * 0.6 + 1.6) * em)));
-  const marks = xs.length <= room && thick > 2 * em ? xs : steps(low, high, room, whole ? 1 : 0);
+  const unit = whole && xs[0] % pitch === 0 && Number.isInteger(pitch) ? pitch : 1; // so that marks fall under bars
+  const round = steps(low / unit, high / unit, room, whole ? 1 : 0).map((mark) => mark * unit);
+  const marks = xs.length <= room && thick > 2 * em ? xs : round;
   const label = (at, text) => svg("text", { x: at, y: bottom + 1.1 * em, "text-anchor": "middle" }, text);
   const bar = (row, n) => {
     const at = row.x === null ? left + span + (n - xs.length + 0.5) * apart : x(row.x);
@@ -88,18 +90,21 @@ function upright({ rows, pitch, whole }, width, em, log) {
 function flat({ rows }, width, em, log) {
   const step = (rows.length > 8 ? 2.3 : 3.3) * em;
   const [left, right, bottom] = [(log ? 2.4 : 0.9) * em, width - 1.6 * em, rows.length * step + 0.4 * em];
-  const scale = scaleOf(rows, log, Math.max(2, Math.floor(width / (7 * em))));
+  const scale = scaleOf(rows, log, Math.max(2, Math.floor(width / ((log ? 7 : 4) * em))));
   const x = (p) => left + scale.at(p) * (right - left);
-  const letters = Math.floor((right - left) / (0.62 * em));
+  const letters = Math.floor((right - left) / (0.56 * em));
   const bar = (row, n) => {
     const { label, sampled, exact } = row;
     const [y, thick] = [n * step + 1.35 * em, step - 1.5 * em];
     const middle = y + thick / 2;
+    const figure = exact ? `${exact.text} exact` : `${sampled.text} (${sampled.interval})`;
+    const room = Math.max(letters - figure.length, 8);
+    const name = label.length > room ? `${label.slice(0, room - 1)}…` : label;
     return svg(
       "g.bar",
       { class: row.tone },
       hint(row),
-      svg("text.name", { x: left + 2, y: y - 0.3 * em }, label.length > letters ? `${label.slice(0, letters - 1)}…` : label),
+      svg("text.name", { x: left + 2, y: y - 0.3 * em }, name, svg("tspan", { dx: 0.6 * em }, figure)),
       sampled && svg("rect", { x: left, width: x(sampled.value) - left, y, height: thick }),
       sampled && svg("path.whisker", { d: `M${x(sampled.low)} ${middle - 4}v8v-4H${x(sampled.high)}v-4v8` }),
       exact && diamond(x(exact.value), middle, 6),

@@ -14,7 +14,7 @@ const KINDS = {
     invitation: "Type a number, such as a page of a book. You get a packet of cards that leads the spectator to it, whatever they choose.",
     fields: [
       { name: "number", label: "Number to force", placeholder: "137", required: true },
-      { name: "black", label: "Paragraph", placeholder: "none", help: "A second number: how many black cards they hold." },
+      { name: "black", label: "Paragraph", placeholder: "none", help: "Their count of black cards." },
       { name: "score", label: "How they add up", value: SCORES[0], list: "scores", wide: true, help: "“Signed” subtracts the red cards. Also sum, squares, cubes, or a polynomial in x." },
       { name: "size", label: "Packet", options: [["", "8 cards"], ["16", "16 cards"]] },
       { name: "tie", label: "They take", options: [["", "their own pile"], ["yes", "either pile"]] },

@@ -39,8 +39,11 @@ export function framesOf(run) {
   };
 }
 
-/** What a step did, in a few words. */
-export function happening(step) {
-  const decided = step.decided.map(([kind, prompt, shown]) => (kind === "choose" ? `${prompt || "The spectator chooses"} → ${shown}` : `By chance → ${shown}`));
-  return decided.join("; ");
+/** What was decided or looked at in a frame, in a few words; nothing if cards only moved. */
+export function happening({ step, piles }, names) {
+  const decision = ([kind, prompt, shown]) => `${kind === "choose" ? prompt || "The spectator chooses" : "By chance"} → ${shown}`;
+  if (step.decided.length || step.changed.length) return step.decided.map(decision).join("; ");
+  const cards = step.read.map(([name, position]) => piles.get(name)?.cards[position - 1]).filter(Boolean);
+  if (cards.length > 2) return `Look at ${cards.length} cards`;
+  return cards.length ? `Look at the ${cards.map((card) => names[faceOf(card)]).join(" and the ")}` : "";
 }

@@ -13,7 +13,7 @@ export function homeView(shelves) {
     const fits = (entry) => [entry.name, entry.summary, ...entry.rules].join(" ").toLowerCase().includes(wanted);
     const found = shelves.map(({ file, done = [] }) => [file || "The catalogue", done.filter(fits)]).filter(([, all]) => all.length);
     const shelf = ([title, entries]) => h("section", {}, h("h2", {}, title), h("ul.gallery", {}, entries.map(tile)));
-    fill(list, found.length ? found.map(shelf) : h("p.note", { role: "status" }, "Nothing matches that."));
+    fill(list, found.length ? found.map(shelf) : wanted && h("p.note", { role: "status" }, "Nothing matches that."));
   }
 
   draw();

@@ -15,10 +15,22 @@ export function link(view, procedure = "", fields = {}) {
   return `#${view}${name && `/${name}`}${query && `?${query}`}`;
 }
 
+const REST_MS = 350; // browsers refuse a page that changes its address much more often
+let restUntil = 0;
+let timer;
+
 /** Keep the address up to date, with no new entry in the history. */
 export function remember(view, procedure, fields) {
-  history.replaceState(null, "", link(view, procedure, fields));
-  dispatchEvent(new Event("linkchange"));
+  const [before, after] = [location.hash, link(view, procedure, fields)];
+  const write = () => {
+    if (location.hash !== before) return; // the reader has gone elsewhere
+    history.replaceState(null, "", after);
+    restUntil = performance.now() + REST_MS;
+  };
+  clearTimeout(timer);
+  if (performance.now() >= restUntil) write();
+  else timer = setTimeout(write, restUntil - performance.now());
+  dispatchEvent(new CustomEvent("linkchange", { detail: { view, procedure, fields } }));
 }
 
 /** The fields that say which procedure is meant, and so travel from view to view. */

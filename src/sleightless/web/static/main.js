@@ -15,18 +15,21 @@ const POLL_MS = 1000;
 const [picker, tabs, alerts, main] = ["picker", "tabs", "alerts", "view"].map((id) => document.getElementById(id));
 
 let shelves = []; // each file's procedures, and then the catalogue's
+let seen; // the edition of the files
 let leave = new AbortController();
 let last = { procedure: "", fields: {} };
+
+const shelfOf = (procedure) => shelves.find(({ file }) => file === procedure.replace(/:?[^:]*$/, "")) ?? shelves.at(-1);
+const waiting = () => h("p.waiting", { role: "status" }, "Laying the table…");
 
 function entryOf(procedure, fields) {
   if (procedure === "design") {
     return { name: "design", title: "Your design", summary: "", rules: [], fields: [], back: link("design", "", setUpOf(fields)) };
   }
-  return shelves.flatMap((shelf) => shelf.done ?? []).find((entry) => entry.name === procedure);
+  return shelfOf(procedure)?.done?.find((entry) => entry.name === procedure);
 }
 
-function drawHeader() {
-  const here = readLink();
+function drawHeader(here = readLink()) {
   if (here.procedure) last = here;
   const procedure = last.procedure || shelves.find((shelf) => shelf.file && shelf.done)?.done[0].name || FIRST;
   picker.value = entryOf(here.procedure, here.fields) && here.procedure !== "design" ? here.procedure : "";
@@ -48,29 +51,41 @@ function show() {
   document.title = [procedure, known && view[0].toUpperCase() + view.slice(1), "Sleightless"].filter(Boolean).join(" · ");
   if (!known || (!procedure && view !== "design")) fill(main, homeView(shelves));
   else if (entry || view === "design") fill(main, VIEWS[view](entry, fields, leave.signal));
-  else if (shelves.some((shelf) => shelf.error && procedure.startsWith(shelf.file))) fill(main);
+  else if (!shelfOf(procedure)?.done) fill(main, !shelfOf(procedure)?.error && waiting());
   else fill(main, problem(`There is no procedure “${procedure}” here.`), homeView(shelves));
 }
 
-async function load(files) {
-  const paths = [...Array.from({ length: files }, (_, n) => `files/${n}`), "catalogue"];
-  shelves = await Promise.all(paths.map(get));
+function drawShelves() {
   const group = ({ file, done }) =>
     done && h("optgroup", { label: file || "Catalogue" }, done.map(({ name }) => h("option", { value: name }, name.split(":").at(-1))));
   fill(picker, h("option", { value: "", disabled: true }, "Pick a trick…"), shelves.map(group));
-  const advice = h("p", {}, "Mend the file and save it: this page then reloads it.");
-  fill(alerts, shelves.map(({ file, error }) => error && problem(`In ${file}:\n${error}`, advice.cloneNode(true))));
-  show();
+  const mistake = ({ file, error }) => problem(`In ${file || "the catalogue"}:\n${error}`, h("p", {}, "Mend the file and save it: this page then reloads it."));
+  fill(alerts, shelves.filter((shelf) => shelf.error).map(mistake));
+}
+
+/** Each shelf arrives by itself, so that a slow file holds up no other. Only a view that needs it starts afresh. */
+async function load(place, path, file, edition) {
+  const shelf = { file, ...(await get(path).catch(() => ({ error: GONE }))) };
+  if (file && edition !== seen) return;
+  shelves[place] = shelf;
+  drawShelves();
+  const { view, procedure } = readLink();
+  const designing = view === "design" || procedure === "design";
+  if (designing ? file : procedure && shelfOf(procedure) !== shelf) drawHeader();
+  else show();
 }
 
 async function follow() {
-  let seen;
   try {
-    for (let files = 1; files; await new Promise((wake) => setTimeout(wake, POLL_MS))) {
-      const now = await get("edition");
-      if (now.edition !== seen) await load(now.files);
-      [seen, files] = [now.edition, now.files];
-    }
+    do {
+      const { edition, files } = await get("edition");
+      if (seen === undefined) {
+        shelves = [...files, ""].map((file) => ({ file }));
+        load(files.length, "catalogue", "");
+      }
+      if (seen !== (seen = edition)) files.forEach((file, n) => load(n, `files/${n}`, file, edition));
+      await new Promise((wake) => setTimeout(wake, POLL_MS));
+    } while (shelves.length > 1);
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
     fill(alerts, problem(GONE, h("p", {}, "Start it again, and reload this page.")));
@@ -78,7 +93,7 @@ async function follow() {
 }
 
 fill(tabs, Object.keys(VIEWS).map((view) => h("a", { "data-view": view }, view[0].toUpperCase() + view.slice(1))));
-fill(main, h("p.waiting", { role: "status" }, "Laying the table…"));
+fill(main, waiting());
 picker.addEventListener("change", () => {
   const { view } = readLink();
   location.hash = link(["odds", "prove"].includes(view) ? view : "play", picker.value);
@@ -88,7 +103,7 @@ addEventListener("hashchange", () => {
   scrollTo(0, 0);
   if (document.activeElement === document.body) main.focus({ preventScroll: true });
 });
-addEventListener("linkchange", drawHeader);
+addEventListener("linkchange", (event) => drawHeader(event.detail));
 addEventListener("pagehide", () => leave.abort());
 addEventListener("pageshow", (event) => event.persisted && show());
 follow();

@@ -21,11 +21,11 @@ export function oddsView(entry, given, signal) {
   const status = h("p.note");
   const meter = h("progress", { "aria-label": "Runs played", hidden: true });
   const exactly = h("div.row.exactly", { role: "status" });
-  const key = h("p.key");
+  const key = h("p.chart-key");
   const log = h("input", { type: "checkbox", checked: fields.scale === "log", onchange: rescale });
   const stopButton = button("Stop", () => halt(), { disabled: true });
   const top = h("div.row.spaced", {}, key, h("label.row.check", {}, log, "Log scale"));
-  const result = h("section.panel.stack", { hidden: true, "aria-label": "Result" }, top, chart, meter, status, exactly, facts, downloads, table);
+  const result = h("section.panel.stack", { hidden: true, "aria-label": "Result" }, top, chart, meter, status, exactly, facts, table, downloads);
   const invitation = h("p.panel.invitation", {}, "Press Run to play this many times and chart what comes.");
 
   function rescale() {
@@ -47,7 +47,9 @@ export function oddsView(entry, given, signal) {
     meter.value = picture.share;
     fill(status, picture.method);
     fill(facts, picture.facts.map(([lead, text, tone]) => h("p", { class: tone }, lead && h("b", {}, `${lead} `), text)));
+    const { scrollTop = 0, scrollLeft = 0 } = table.firstChild ?? {};
     fill(table, picture.rows.length > 0 && gridOf(picture.table));
+    table.firstChild?.scrollTo(scrollLeft, scrollTop);
   }
 
   function offer(title, id) {
@@ -86,16 +88,16 @@ export function oddsView(entry, given, signal) {
     draw(answer.done);
     fields.seed = answer.done.seed;
     remember("odds", entry.name, fields);
-    const sample = offer("sample", answer.job);
-    fill(downloads, sample, solved.job && offer("exact odds", solved.job));
+    const overlaid = answer.done.rows.some((row) => row.exact);
+    fill(downloads, offer("sample", answer.job), overlaid && offer("exact odds", solved.job));
     const solve = (seconds) => findExact(seconds, answer.job, setUp, solve);
-    if (answer.done.rows.some((row) => row.exact)) return;
+    if (overlaid || !answer.done.rows.length) return;
     if (answer.done.stopped) fill(exactly, button("Find the exact odds", () => solve(FIRST_SECONDS)));
     else solve(FIRST_SECONDS);
   }
 
   async function findExact(seconds, sample, setUp, again) {
-    const waiting = h("span.waiting", {}, `Looking for the exact odds, for up to ${seconds} s…`);
+    const waiting = h("span.waiting", {}, `Looking for the exact odds, for up to ${seconds}\u00a0s…`);
     fill(exactly, waiting);
     running(() => {
       nextTurn();
@@ -123,7 +125,7 @@ export function oddsView(entry, given, signal) {
       "div.fields",
       {},
       parameterFields(entry, fields),
-      field({ name: "trials", label: "Runs", value: fields.trials ?? "10M", help: "Such as 5000, 10M or 1e9." }),
+      field({ name: "trials", label: "Runs", value: fields.trials ?? "10M", help: "Such as 500 or 1B." }),
       field({ name: "seed", label: "Seed", value: fields.seed, placeholder: "any", help: "The same seed gives the same counts." }),
     ),
     h("div.row.even", {}, h("button.primary", { type: "submit" }, "Run"), stopButton),

@@ -7,7 +7,7 @@ const MOST_NAMED = 10;
 
 /** The walks on this pile, as far as they have come by this step. */
 export function pathsOn(pile, walks, index) {
-  return walks
+  const paths = walks
     .filter((walk) => walk.on === pile)
     .map((walk, n) => ({
       label: walk.label || `From card ${walk.stops[0][1]}`,
@@ -16,11 +16,12 @@ export function pathsOn(pile, walks, index) {
       positions: walk.stops.filter(([step]) => step <= index).map(([, position]) => position),
     }))
     .filter(({ positions }) => positions.length);
+  const met = (path, n) => path.positions.find((position) => paths.slice(0, n).some((other) => other.positions.includes(position)));
+  return paths.map((path, n) => ({ ...path, met: met(path, n) }));
 }
 
 export function legendOf(paths) {
-  const item = (path, n) => {
-    const met = path.positions.find((position) => paths.slice(0, n).some((other) => other.positions.includes(position)));
+  const item = ({ met, ...path }) => {
     const key = h("i", { class: path.below && "below", "--path": path.colour });
     const meeting = met && h("b", {}, paths.length === 2 ? `The paths meet at card ${met}` : `joins at ${met}`);
     return h("li", {}, key, path.label, meeting);
@@ -32,9 +33,12 @@ export function drawPaths(spread, items, paths) {
   const pitch = items[0].offsetWidth;
   const height = items[0].offsetHeight;
   const rightmost = Math.max(...items.map((item) => item.offsetLeft)) + pitch;
-  const shapes = paths.map(({ colour, below, positions }) => {
+  const shapes = paths.map(({ colour, below, positions, met }) => {
     const way = below ? 1 : -1;
-    const points = positions.map((position) => {
+    // Among many, a path that only follows another from some card on is not drawn twice.
+    const onward = (path) => String(path.filter((position) => position >= met));
+    const follows = paths.length > 2 && met && paths.some((other) => other.positions !== positions && onward(other.positions).startsWith(onward(positions)));
+    const points = positions.filter((position) => !follows || position <= met).map((position) => {
       const { offsetLeft, offsetTop } = items[position - 1];
       return [offsetLeft + pitch / 2, offsetTop + (below ? height + 3 : -3)];
     });

@@ -4,7 +4,7 @@ import { cardOf, openPile } from "./cards.js";
 import { button, calm, counted, fill, h, onResize, problem } from "./dom.js";
 import { field, form, heading, parameterFields } from "./forms.js";
 import { framesOf, happening } from "./frames.js";
-import { remember, setUpOf } from "./links.js";
+import { link, remember, setUpOf } from "./links.js";
 import { job, turns } from "./server.js";
 import { Table } from "./table.js";
 
@@ -93,7 +93,7 @@ export function playView(entry, given, signal) {
   function go(step) {
     clearTimeout(timer);
     timer = undefined;
-    if (!scene) return;
+    if (!scene || signal.aborted) return;
     const near = Math.abs(step - at) === 1;
     at = Math.max(0, Math.min(step, last()));
     draw(near ? MOVE_MS : 0);
@@ -111,7 +111,8 @@ export function playView(entry, given, signal) {
   function draw(ms) {
     const frame = scene.frames[at];
     const focus = document.activeElement;
-    const hadFocus = stage.contains(focus) || log.contains(focus);
+    const inLog = log.contains(focus);
+    const hadFocus = inLog || stage.contains(focus);
     table.draw(scene, frame, run.names, { xray: xray(), follow: fields.follow, ms });
     const said = scene.frames.findLast(({ step }, n) => n <= at && step.says);
     if (patter.textContent !== (said?.step.says ?? "")) fill(patter, said?.step.says);
@@ -119,7 +120,7 @@ export function playView(entry, given, signal) {
     patter.classList.toggle("old", said !== frame);
     const { line, source, move } = frame.step;
     fill(code, xray() && line && [h("span", {}, `line ${line}`), h("code", {}, source || move)], scene.turns && xray() && h("em", {}, "Tinted cards lie face down"));
-    drawTurn(frame.step);
+    drawTurn(frame);
     drawLog();
     slider.value = at;
     slider.ariaValueText = counter.textContent = `Step ${at + 1} of ${(last() + 1).toLocaleString("en")}`;
@@ -133,15 +134,18 @@ export function playView(entry, given, signal) {
     follow.disabled = !xray();
     // The keyboard's place must not vanish with a button.
     if (hadFocus && (!focus.isConnected || focus.disabled || (focus === runButton && at === last()))) {
-      (log.contains(focus) || focus.matches(".log *") ? log.querySelector("[aria-current]") : (turn.querySelector("button") ?? runButton)).focus({ preventScroll: true });
+      (inLog ? log.querySelector("[aria-current]") : (turn.querySelector("button") ?? runButton)).focus({ preventScroll: true });
     }
-    if (!timer) remember("play", entry.name, { ...fields, step: at + 1 });
+    remember("play", entry.name, { ...fields, step: at + 1 });
   }
 
-  function drawTurn(step) {
+  function drawTurn(frame) {
     if (at < last()) {
       const hint = at === 0 && !timer && "Press Run, or go step by step with the arrow keys.";
-      return fill(turn, h("p.quiet", {}, (xray() && happening(step)) || hint || ""));
+      const moved = frame.step.changed.map(([name]) => frame.piles.get(name).label).join(", ");
+      const told = happening(frame, run.names) || (moved && `${frame.step.move}: ${moved}`);
+      // Only the patter is read aloud while the steps go by themselves.
+      return fill(turn, h("p.quiet", { "aria-hidden": Boolean(timer) && "true" }, hint || (xray() && told)));
     }
     if (run.ending) {
       const { tone, title, text, error, cards } = run.ending;
@@ -167,12 +171,13 @@ export function playView(entry, given, signal) {
 
   function drawLog() {
     const start = Math.max(0, at - LOG_STEPS);
-    const item = ({ step, index }) => {
-      const words = step.says ? h("q", {}, step.says) : happening(step) || h("code", {}, step.source || step.move);
+    const item = (frame) => {
+      const { step, index } = frame;
+      const words = step.says ? h("q", {}, step.says) : (xray() && happening(frame, run.names)) || h("code", {}, step.source || step.move);
       return h("li", {}, button([h("span", {}, index + 1), words], () => go(index), { "aria-current": index === at && "step", tabindex: index === at ? 0 : -1 }));
     };
     const silent = (step) => !step.says && !step.decided.length;
-    const repeated = (step, index) => silent(step) && step.source === run.steps[index + 1].source;
+    const repeated = (step, index) => silent(step) && !step.changed.length && (step.source === run.steps[index + 1].source || run.steps[index + 1].says);
     const listed = ({ step, index }) => index === at || (xray() ? !repeated(step, index) : step.says);
     fill(log, scene.frames.slice(start, at + 1).filter(listed).map(item));
     log.scrollTop = log.scrollHeight;
@@ -197,7 +202,8 @@ export function playView(entry, given, signal) {
 
   async function copyLink(event) {
     go(at);
-    const copied = await navigator.clipboard.writeText(location.href).then(() => "Copied", () => "Copy the address bar");
+    const address = new URL(link("play", entry.name, { ...fields, step: at + 1 }), location.href);
+    const copied = await navigator.clipboard.writeText(address.href).then(() => "Copied", () => "Copy the address bar");
     event.target.textContent = copied;
     setTimeout(() => (event.target.textContent = "Copy link"), 1500);
   }

@@ -35,14 +35,17 @@ export class Table {
       element.classList.toggle("dealt", !walked && isDealt(pile));
       element.classList.toggle("walked", walked && how.xray);
       if (paths.length) element.append(legendOf(paths));
-      (spare ? aside : main).push(element);
+      if (spare) aside.push(element);
+      else main.push({ family: name.replace(/\[.*/, ""), element });
       this.drawn.push({ name, pile, items, paths, spare, element });
     }
     const sizes = this.drawn.filter(({ spare }) => !spare).map(({ pile }) => scene.room.get(pile.label) + 3);
     const crowd = sizes.reduce((sum, size) => sum + size, 0);
     this.element.dataset.crowd = crowd > 150 ? "dense" : crowd > 36 ? "full" : "few";
     const bare = !main.length && h("p.bare", {}, "No pile is on the table.");
-    fill(this.element, h("div.in-play", {}, main, bare), aside.length > 0 && h("div.aside", {}, h("p", {}, "Set-up"), aside));
+    // The piles of one list stay together.
+    const families = [...Map.groupBy(main, ({ family }) => family).values()].map((piles) => h("div.family", {}, piles.map(({ element }) => element)));
+    fill(this.element, h("div.in-play", {}, families, bare), aside.length > 0 && h("div.aside", {}, h("p", {}, "Set-up"), aside));
     this.redrawPaths();
     if (before.length) this.fly(before, how.ms);
   }
