@@ -29,6 +29,7 @@ DESIGNS = {
     "no cards": lambda: next(design.splits([0, 5000, 5000, 10000], 1)),
     "alignments": lambda: design.alignments([[-1, 20], [9, 10]]),
     "stack": lambda: design.stack(catalog.duck_and_deal, STANDARD[:13]),
+    "stack with choices": lambda: design.stack(lambda p: p[:2].shuffled() + p[2:], STANDARD[:3]),
     "route": lambda: design.route(1, 20),
     "no moves": lambda: design.route("AS 2S", "AS 2S"),
 }

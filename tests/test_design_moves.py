@@ -18,6 +18,7 @@ from sleightless import (
     design,
     procedure,
 )
+from sleightless.catalog.separation import separate
 from sleightless.design import routing, stacking
 
 CLUBS = STANDARD[:13]
@@ -117,7 +118,30 @@ def test_with_choices_only_what_is_proved_is_sure():
 
     stack = design.stack(mix_the_middle, CLUBS[:8])
     assert stack.chooses and dict(stack.sure) == {1: 8, 2: 1, 3: 2}
-    assert stack.order[:3] == Pile("8C AC 2C") and "other 5 places are not sure" in str(stack)
+    assert stack.together == (((4, 5, 6), (3, 4, 5)), ((7, 8), (6, 7)))
+    assert stack.order[:3] == Pile("8C AC 2C")
+
+
+@pytest.mark.parametrize("half", [4, 8])
+def test_simons_separation_brings_each_half_together(half):
+    def separated(packet):
+        yours, mine = separate(packet)
+        return yours + mine
+
+    stack = design.stack(separated, STANDARD[: 2 * half])
+    upper, lower = tuple(range(1, half + 1)), tuple(range(half + 1, 2 * half + 1))
+    assert stack.together == ((upper, upper), (lower, lower)) and not stack.sure
+    assert sorted(stack.order[:half]) == list(CLUBS[:half]) and f"1 to {half}" in str(stack)
+
+
+def test_a_false_shuffle_keeps_only_the_top_card():
+    def false_shuffle(deck):
+        top = deck.draw()
+        deck.riffle()
+        deck.put(top)
+
+    stack = design.stack(false_shuffle, STANDARD)
+    assert dict(stack.sure) == {1: 1} and "other 51 places are not sure" in str(stack)
 
 
 def test_a_card_that_the_ten_twenty_force_is_sure_to_bring():

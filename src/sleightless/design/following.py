@@ -7,7 +7,7 @@ from typing import Any
 
 from ..engines.runner import Runner
 from ..language.cards import Card
-from ..language.decisions import RandomDealer
+from ..language.decisions import Dealer, RandomDealer
 from ..language.errors import BadInput, WrongKind
 from ..language.outcomes import HELD, Ending
 from ..language.piles import STANDARD, Pile
@@ -80,7 +80,7 @@ class Follower:
     def using(self, cards: Pile) -> Procedure:
         return self._procedure.using(**{self._parameter: cards})
 
-    def run(self, size: int, reveal: Callable[[int], Card], dealer: Witness) -> Pile | Ending:
+    def run(self, size: int, reveal: Callable[[int], Card], dealer: Dealer) -> Pile | Ending:
         """The pile returned, of marked cards, or how the run ended instead."""
         self._starts.append({self._parameter: Pile(Marked(i, reveal) for i in range(size))})
         ending = self._runner.run(dealer)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import time
 from collections.abc import Callable, Iterable
 from typing import Final
 
@@ -16,6 +17,7 @@ from .errors import NoSolution, TooLarge
 from .packets import Hands, cards_of, filler, mask_of
 from .scoring import MAX_POINTS, Score, read_score
 
+MAX_SECONDS: Final = 3  # for the nearest number that ties, on each side
 _FOUR_OF_A_KIND: Final = {"aces": ACE, "jacks": JACK, "queens": QUEEN, "kings": KING}
 
 
@@ -98,12 +100,18 @@ class _Search:
             return None
         return sum(routine.points_of(card, self._rule.points) for card in cards)
 
-    def _nearest(self, number: int) -> tuple[int, ...]:
+    def _nearest(self, number: int, step: int) -> tuple[int, ...]:
+        """The next number that works, going up or down, if any does."""
         if self._tie and self._lower:
             only = self._lower_gives()
-            return (only,) if only is not None and self.halves(only) else ()
-        sides = (filter(self.halves, self._hands.beyond(number, step, self._tie)) for step in (-1, 1))
-        return tuple(near for side in sides if (near := next(side, None)) is not None)
+            return (only,) if only is not None and (only - number) * step > 0 and self.halves(only) else ()
+        deadline = time.monotonic() + MAX_SECONDS
+        for near in self._hands.beyond(number, step, self._tie):
+            if not self._tie or self._hands.tying(near):
+                return (near,)
+            if time.monotonic() > deadline:
+                raise TooLarge(f"{MAX_SECONDS} s passed")
+        return ()
 
     def failure(self, number: int) -> NoSolution:
         wishes = [f"by {self._rule.name}"]
@@ -111,9 +119,9 @@ class _Search:
         wishes += [f"above {self._lower}"] * (self._lower is not None) + ["in both halves"] * self._tie
         text = f"no packet of {2 * self._half} cards from one deck forces {number} {', '.join(wishes)}"
         try:
-            nearest = self._nearest(number)
+            nearest = self._nearest(number, -1) + self._nearest(number, 1)
         except TooLarge:
-            return NoSolution(text)
+            return NoSolution(f"{text}, and the search for the nearest that works reached its limit")
         if not nearest:
             return NoSolution(f"{text}, nor any other number")
         lead = "numbers that work are" if len(nearest) > 1 else "number that works is"

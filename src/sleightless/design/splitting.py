@@ -19,7 +19,7 @@ from .sharing import Shares
 
 MAX_VALUES: Final = 1 << 16
 MAX_VALUE: Final = 10**9
-MAX_DEGREE: Final = 64
+MAX_DEGREE: Final = 20
 MAX_SEARCHES: Final = 50_000
 MAX_SECONDS: Final = 60
 

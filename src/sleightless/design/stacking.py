@@ -7,37 +7,46 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final
 
-from ..engines.play import play
 from ..language.cards import Card
 from ..language.errors import BadInput, OutOfCards, ProcedureError, WrongKind
 from ..language.outcomes import REJECTED, UNFINISHED, Ending
 from ..language.piles import STANDARD, Pile, frozen
-from ..language.procedures import Procedure, procedure
+from ..language.procedures import Procedure
 from ..results.routines import Stack
 from ..results.tables import ReadOnly
+from .arrivals import Arrival, sure_arrivals
 from .errors import NoSolution, TooLarge
 from .following import Follower, Witness, starts_of
 
 MAX_SECONDS: Final = 20
-_SAMPLES: Final = 50
 
 
 def stack(p: Procedure | Callable[[Pile], object], target: str | Iterable[Card]) -> Stack:
     """The order in which to start, so that a procedure that takes a pile and returns one returns `target`.
 
     The cards stacked are the procedure's own, if the target is among them, or else those of the target.
-    If the procedure has free choices, `.sure` has the starting positions that are proved to arrive.
+    If the procedure has free choices, `.sure` has the starting positions that are proved to arrive, and
+    `.together` the groups that do so in some order.
     If no order will do, it raises NoSolution.
     """
     follower, wanted = Follower(p), read_order("the target", target)
     search = _Search(follower, wanted)
     order = search.solve()
-    sure = _sure(follower, order, wanted) if search.chooses else _arrivals(search.end_of(order), wanted)
+    if search.chooses:
+        arrivals = sure_arrivals(follower, order, wanted)
+    else:
+        end = search.end_of(order)
+        came = starts_of(end) if isinstance(end, Pile) else []
+        arrivals = [Arrival((start,), (place,)) for place, start in enumerate(came) if start is not None]
+    positions = sorted(
+        (tuple(i + 1 for i in starts), tuple(i + 1 for i in ends)) for starts, ends in arrivals
+    )
     return Stack(
         name=follower.name,
         order=frozen(order),
         target=frozen(wanted),
-        sure=ReadOnly(sorted((start + 1, end + 1) for end, start in sure.items())),
+        sure=ReadOnly((starts[0], ends[0]) for starts, ends in positions if len(ends) == 1),
+        together=tuple(group for group in positions if len(group[1]) > 1),
         chooses=search.chooses,
     )
 
@@ -144,7 +153,7 @@ class _Search:
         """Leave each card undecided until its face is read, and try all that it could be."""
         deadline, unfinished = time.monotonic() + MAX_SECONDS, False
         for end, known in self._readings():
-            unfinished |= end is UNFINISHED
+            unfinished |= end is UNFINISHED or (end is REJECTED and self.chooses)
             order = self._placed(end, known) if isinstance(end, Pile) else None
             if order and self._works(self._end_or_none(order.__getitem__) or REJECTED):
                 return order
@@ -154,7 +163,7 @@ class _Search:
                     f"limit of {MAX_SECONDS} s: stack fewer cards, or count in place of reading them"
                 )
         if unfinished:
-            raise TooLarge(f"no order was found, but with some {self._follower.name} did not finish")
+            raise TooLarge(f"no order was found, but with some {self._follower.name} came to no end")
         return None
 
     def _readings(self) -> Iterator[tuple[Pile | Ending | None, dict[int, Card]]]:
@@ -176,41 +185,3 @@ class _Search:
             if not untried:
                 return
             untried[-1].pop()
-
-
-def _arrivals(end: Pile | Ending, target: Pile) -> dict[int, int]:
-    """For each place in the target whose card arrived, where it started."""
-    cards = zip(starts_of(end), end, target) if isinstance(end, Pile) else ()
-    return {i: start for i, (start, card, wanted) in enumerate(cards) if start is not None and card == wanted}
-
-
-def _sure(follower: Follower, order: Pile, target: Pile) -> dict[int, int]:
-    """The arrivals that hold in every run: guessed from a few, then proved or struck off."""
-    from ..engines.prove import prove
-
-    ends = (follower.run(len(order), order.__getitem__, Witness(seed)) for seed in range(1001))
-    sure: dict[int, int] | None = None
-    for _, end in zip(range(_SAMPLES), (end for end in ends if end is not REJECTED)):
-        arrived = _arrivals(end, target)
-        sure = arrived if sure is None else dict(sure.items() & arrived.items())
-    while sure:
-        verdict = prove(_arriving(follower.using(order), frozen(target), tuple(sure)))
-        if verdict:
-            return sure
-        if verdict.counterexample is None:
-            raise TooLarge(f"{follower.name} has too many runs to prove which cards are sure to arrive")
-        # Only the decisions up to the failed claim are needed, and those are all of the procedure's.
-        missed = play(follower.using(order), replay=verdict.counterexample.decisions).outcome
-        held = missed if isinstance(missed, Pile) else Pile()
-        still = {i: start for i, start in sure.items() if i < len(held) and held[i] == target[i]}
-        sure = still if len(still) < len(sure) else {}
-    raise NoSolution(f"no card is sure to arrive anywhere: the choices in {follower.name} can move them all")
-
-
-def _arriving(stacked: Procedure, target: Pile, places: tuple[int, ...]) -> Procedure:
-    def arriving() -> None:
-        end = stacked()
-        for place in places:
-            assert place < len(end) and end[place] == target[place]
-
-    return procedure(arriving)

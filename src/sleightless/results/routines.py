@@ -59,8 +59,10 @@ class Stack(Shown, Sequence[Card]):
     target: Pile
     sure: Mapping[int, int] = field(hash=False)
     """The starting positions whose cards are sure to arrive, and where. Positions count from 1."""
+    together: tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]
+    """Groups of starting positions, each with the positions that its cards are sure to fill in some order."""
     chooses: bool
-    """The procedure has choices, chances or shuffles. Only the `sure` cards can then be relied on."""
+    """The procedure has choices, chances or shuffles. Only `sure` and `together` can then be relied on."""
 
     def __getitem__(self, index: Any) -> Any:
         return self.order[index]

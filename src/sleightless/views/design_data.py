@@ -100,19 +100,22 @@ def _stack_data(stack: Stack) -> dict[str, Any]:
         "target": value_data(stack.target),
         "chooses": stack.chooses,
         "sure": [{"start": start, "end": end} for start, end in stack.sure.items()],
+        "together": [{"starts": starts, "ends": ends} for starts, ends in stack.together],
     }
 
 
 def _stack_from(record: Record) -> Stack:
     order = record.value("order", Pile)
     sure = ReadOnly((row.count("start"), row.count("end")) for row in record.records("sure"))
-    if not all(1 <= start <= len(order) for start in sure):
-        raise record.wrong("sure", "not positions in its order")
+    together = tuple((row.items("starts", int), row.items("ends", int)) for row in record.records("together"))
+    if not all(1 <= start <= len(order) for start in (*sure, *(n for starts, _ in together for n in starts))):
+        raise Damaged("it names positions that its order does not have")
     return Stack(
         name=record.text("procedure"),
         order=order,
         target=record.value("target", Pile),
         sure=sure,
+        together=together,
         chooses=record.get("chooses", bool),
     )
 

@@ -71,13 +71,24 @@ def stack_lines(stack: Stack, page: Page) -> list[Text]:
         lines += _section("To end with", [str(stack.target)], page)
         note = "Top card first. Checked by running the procedure on this stack."
         return in_suit_colours([*lines, Text(), *page.paragraph(note, "dim")])
-    rows = [[str(stack.order.at(start)), str(start), str(end)] for start, end in stack.sure.items()]
+    groups = sorted([*(((start,), (end,)) for start, end in stack.sure.items()), *stack.together])
+    rows = [
+        [" ".join(str(stack.order.at(n)) for n in starts), places(starts), places(ends)]
+        for starts, ends in groups
+    ]
     lines += [*_section("Wanted", [str(stack.target)], page), Text()]
-    lines += columns([["sure to arrive", "starts at", "ends at"], *rows], [0])
-    left = len(stack.target) - len(stack.sure)
+    lines += columns([["sure to arrive", "from", "at"], *rows], [0])
+    left = len(stack.target) - sum(len(ends) for _, ends in groups)
     note = "Top card first. The procedure has choices or shuffles; the table is proved for all of them."
+    note += " Cards that share a row arrive in any order." * bool(stack.together)
     note += f" The target's other {'place is' if left == 1 else f'{left} places are'} not sure." * (left > 0)
     return in_suit_colours([*lines, Text(), *page.paragraph(note, "dim")])
+
+
+def places(positions: tuple[int, ...]) -> str:
+    if len(positions) > 2 and positions[-1] - positions[0] == len(positions) - 1:
+        return f"{positions[0]} to {positions[-1]}"
+    return ", ".join(map(str, positions))
 
 
 def route_headline(route: Route) -> str:

@@ -53,7 +53,10 @@ def _force(force: Force) -> Paper:
 
 
 def _stack(stack: Stack) -> Paper:
-    rows: list[Sequence[Cell]] = [[n, str(card), stack.sure.get(n)] for n, card in enumerate(stack, 1)]
+    among = {n: f"one of {routines.places(ends)}" for starts, ends in stack.together for n in starts}
+    rows: list[Sequence[Cell]] = [
+        [n, str(card), stack.sure.get(n, among.get(n))] for n, card in enumerate(stack, 1)
+    ]
     grid = Grid("Stack", ["position", "card", "sure to end at"], rows)
     method = "Proved for every choice" if stack.chooses else "Checked by running the procedure"
     return _paper(
