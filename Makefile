@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint format bench answers trust install
+.PHONY: demo test fuzz lint format bench answers trust install
 
 demo: $(VENV)/.installed
 	@mkdir -p build
@@ -39,6 +39,9 @@ answers: $(VENV)/.installed
 
 trust: $(VENV)/.installed
 	$(BIN)/python benchmarks/trust.py
+
+fuzz: $(VENV)/.installed-dev
+	$(BIN)/python benchmarks/fuzz.py --minutes 20
 
 install: $(VENV)/.installed
 
