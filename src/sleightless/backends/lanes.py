@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 from ..compiler import ir
 from .assembly import I1, I8, I64, Function, Lines, Reg, Type
 from .layout import LANES, LONGEST
-from .numbers import MOST, Arithmetic, Num, whole, within
+from .numbers import MOST, Arithmetic, Num, truth, whole, within
 from .spans import Lessons, Span
 
 Env: TypeAlias = dict[Hashable, Num]  # variables, and what behaves like them: the length of each row
@@ -41,6 +41,7 @@ class Join:
     party: object
     depth: int
     start: Lines
+    done: str
     loop: ir.Loop | None = None
     arrivals: list[Arrival] = field(default_factory=list)
     jumps: list[tuple[Lines, Join | None]] = field(default_factory=list)  # of paths that ended inside it
@@ -207,7 +208,8 @@ class Lanes(Arithmetic):
         return self.env.get(key) or whole(0)
 
     def open(self, loop: ir.Loop | None = None) -> Join:
-        self._open.append(Join(dict(self.env), self.mask, self.party, self._depth, self.f.gap(), loop))
+        f = self.f
+        self._open.append(Join(dict(self.env), self.mask, self.party, self._depth, f.gap(), f.label(), loop))
         return self._open[-1]
 
     def abandon(self, join: Join) -> None:
@@ -233,10 +235,13 @@ class Lanes(Arithmetic):
         target.arrivals.append(
             Arrival(self.f.gap(), self.env, self.mask, together, self._depth > target.depth)
         )
+        if together:  # then no lane is waiting at any join on the way
+            self.f.jump(target.done)
+            raise Halt
         raise self.halt(target)
 
     def close(self, join: Join, live: frozenset[ir.Var]) -> None:
-        f, arrivals, done = self.f, join.arrivals, self.f.label()
+        f, arrivals, done = self.f, join.arrivals, join.done
         parted = not all(arrival.together for arrival in arrivals)
         self._open.pop()
         self._land([jump for jump in join.jumps if parted or jump[1] is join], done)
@@ -246,9 +251,8 @@ class Lanes(Arithmetic):
         else:
             self._land(passing, self.give_up)
         if not arrivals:
-            f.begin(done)
-            f.do("unreachable")
-            raise Halt
+            f.begin(done)  # reached when the last arm is skipped, since no lane takes it
+            raise self.halt()
         f.begin(done)
         keys = dict.fromkeys(k for a in arrivals for k in a.env if k in live or not isinstance(k, ir.Var))
         env = {key: self._meet(join, key, parted) for key in keys}
@@ -278,7 +282,8 @@ class Lanes(Arithmetic):
         values = [value for _, value in found]
         first = values[0]
         if all(value.known and value.lo == first.lo for value in values):
-            return first
+            # Numbers that only happen to agree here are not the same number from here on.
+            return truth(bool(first.lo)) if first.is_test else whole(first.lo)
         alike = all(value.origin == first.origin for value in values)
         if alike and old and old.origin == first.origin:
             return within(old, min(v.lo for v in values), max(v.hi for v in values))

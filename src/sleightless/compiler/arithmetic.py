@@ -140,7 +140,7 @@ def _collections(c: Translator, name: str, left: Value, right: Value) -> Value |
     cls, other = python_type(left.shape), python_type(right.shape)
     if name in SET_OPERATORS and cls is set and rows.is_set(right):
         made = c.library(SET_OPERATORS[name], sorted_row(c, left), sorted_row(c, right))
-        return rows.recast(made, set)
+        return rows.recast(rows.in_rows(c, made), set)
     if issubclass(cls, tuple):
         cls, other = tuple, tuple if issubclass(other, tuple) else other
     if cls not in (tuple, list, Pile):
