@@ -30,7 +30,10 @@ def _split(split: Split) -> Paper:
     for name, figures in splits.figures(split):
         rows.append([name, *(float(x) if isinstance(x, Fraction) else x for x in figures)])
     grid = Grid("Piles", ["what", *(f"pile {n}" for n in range(1, len(split) + 1))], rows)
-    findings = [splits.ending(split), splits.about_cards(split).replace(":", ": see the table.")]
+    findings = [
+        splits.ending(split),
+        splits.about_cards(split).replace(":", ", they are in the table's second row."),
+    ]
     return _paper(splits.headline(split), findings, grid, "Exact arithmetic")
 
 
