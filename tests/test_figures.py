@@ -100,7 +100,7 @@ POKER |= {"trips": 54912, "two pair": 123552, "pair": 1098240, "high card": 1302
         (catalog.adjacent, {True: Fraction(284622747, 585307450)}, "quick"),
         (catalog.second_ace, {True: Fraction(5359, 14498)}, "quick"),
         (catalog.second_ace.using(spade=True), {True: Fraction(11686, 20825)}, "quick"),
-        (catalog.poker, {name: Fraction(n, math.comb(52, 5)) for name, n in POKER.items()}, "slow"),
+        (catalog.poker, {name: Fraction(n, math.comb(52, 5)) for name, n in POKER.items()}, "quick"),
         (catalog.bridge_shape, {(4, 4, 3, 2): Fraction(342132219, 1587533899)}, "quick"),
         (catalog.trump_split, {(3, 1): Fraction(286, 575), (2, 2): Fraction(234, 575)}, "quick"),
         (
@@ -134,9 +134,7 @@ def test_cards_turned_in_clock_patience():
 
 @pytest.mark.parametrize(("n", "wins"), [*enumerate(MOUSETRAP, 1)])
 def test_mousetrap(n, wins):
-    check(
-        catalog.mousetrap.using(n=n), {True: Fraction(wins, math.factorial(n))}, "quick" if n < 9 else "slow"
-    )
+    check(catalog.mousetrap.using(n=n), {True: Fraction(wins, math.factorial(n))}, "quick")
 
 
 def test_riffles():  # Bayer and Diaconis

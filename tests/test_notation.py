@@ -122,6 +122,7 @@ def test_the_ace_of_hearts_is_ac_in_two_languages():
         ("K-JD, 9H-JH", "KD QD JD 9H 10H JH"),
         ("♠10–Q a..3♥", "10S JS QS AH 2H 3H"),
         ("Jack to King of Hearts", "JH QH KH"),
+        ("J-K of spades, Q-K ♥", "JS QS KS QH KH"),
         ("1-4", "A 2 3 4"),
         ("J..K", "J Q K"),
         ("♠AK10 ♥Q2", "AS KS 10S QH 2H"),
@@ -180,6 +181,8 @@ def test_the_named_orders():
         ("1 AS\n2 K\n3 QH", "line 2: 'K' has no suit"),
         ("1 AS\nKD\n3 QH", "line 2: 'KD' has no position"),
         ("A K ♠", "has no suit"),
+        ("Kings", "is not a card"),
+        ("Ace of Spades - Two of Hearts", "could be blanks"),
         ("AKs", "is not a card"),
         ("A-K", "a range or a blank card"),
         ("10-AS", "could be high or low"),
@@ -210,7 +213,7 @@ def test_what_is_unclear_is_refused_with_its_cause(text, message):
 
 def test_refusals_about_languages():
     with pytest.raises(BadInput, match="Kreuz or Karo"):
-        Pile("AH 7K", language="de")
+        Pile("AK KK", language="de")
     with pytest.raises(BadInput, match="'it' is not a language"):
         Pile("AS", language="it")
     with pytest.raises(BadInput, match="it is 2 cards"):

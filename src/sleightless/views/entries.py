@@ -14,7 +14,7 @@ from .terminal import Page, padded, widest
 
 
 def entry_lines(name: str, rules: str, parameters: Mapping[str, Any], source: str, page: Page) -> list[Text]:
-    paragraphs, notes = _parts(rules, parameters)
+    paragraphs, notes = rules_and_notes(rules, parameters)
     lines = [Text(words.printable(name), "bold")]
     for paragraph in paragraphs:
         lines += [*page.paragraph(words.summary(paragraph)), Text()]
@@ -38,15 +38,17 @@ def entry_lines(name: str, rules: str, parameters: Mapping[str, Any], source: st
     return lines + list(coloured.split("\n"))
 
 
-def _parts(rules: str, parameters: Mapping[str, Any]) -> tuple[list[str], dict[str, str]]:
+def rules_and_notes(rules: str, parameters: Mapping[str, Any]) -> tuple[list[str], dict[str, str]]:
     """The paragraphs of a docstring, and apart from them the notes that it has for parameters."""
-    paragraphs, notes = [], {}
+    paragraphs: list[str] = []
+    notes: dict[str, str] = {}
     for paragraph in filter(None, rules.split("\n\n")):
-        items = [item.partition(":") for item in re.split(r"\n(?=\S)", paragraph)]
-        if all(colon and set(names.split(", ")) <= set(parameters) for names, colon, _ in items):
-            notes |= {name: note for names, _, note in items for name in names.split(", ")}
+        lead, *items = re.split(r"^(\w+(?:, \w+)*): ", paragraph, flags=re.MULTILINE)
+        named = {n: " ".join(t.split()) for ns, t in zip(items[::2], items[1::2]) for n in ns.split(", ")}
+        if named and not lead and named.keys() <= parameters.keys():
+            notes |= named
         else:
-            paragraphs.append(paragraph)
+            paragraphs.append(" ".join(paragraph.split()))
     return paragraphs, notes
 
 

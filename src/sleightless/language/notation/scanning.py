@@ -95,7 +95,6 @@ class Scanner:
         gap = " ?" if spaced is Spaced.HOLDINGS else ""
         forms: list[tuple[str, _Make]] = [
             (_any_of(language.jokers) + "|-", lambda _: (Kind.JOKER, [BLANK])),
-            (r"[AKQJ](?:-[AKQJ])++", self._two_ways),
             (f"(?P<first>{rank}){to}(?P<last>{rank})(?:{of}|{after})(?P<suit>{suit})", self._range),
             (f"(?P<first>{rank})(?P<suit>{suit}){to}(?P<last>{rank})(?P<other>{suit})", self._range),
             (f"(?P<suit>{suit}){before}(?P<first>{rank}){to}(?P<other>{suit})?(?P<last>{rank})", self._range),
@@ -104,11 +103,12 @@ class Scanner:
             (f"(?P<suit>{suit})(?:-|{before})(?P<rank>{rank})", self._one),
             (f"(?>{sign}{letter})++", lambda match: self._many(self._pairs, match)),
             (f"(?>{letter}{sign})++", lambda match: self._many(self._suit_first_pairs, match)),
+            (r"[AKQJ](?:-[AKQJ])++", self._two_ways),
             (rf"(?P<first>{rank}|\d{{1,4}}){to}(?P<last>{rank}|\d{{1,4}})", self._range),
             (r"\d{1,4}", self._number),
             (rank, lambda match: (Kind.RANKS, [Card(self._rank(match[0]))])),
-            # In German, KA is diamonds.
-            (r"(?!KA(?: |$))" * (language is GERMAN) + "[-AKQJ]++", self._run),
+            # Outside English, K may be a suit, so only a dash shows that these are all ranks.
+            (("" if language is ENGLISH else "(?=[AKQJ]*-)") + "[-AKQJ]++", self._run),
         ]
         self._forms = [(_pattern(f"(?:{form})(?: |$)"), make) for form, make in forms]
 
@@ -150,6 +150,8 @@ class Scanner:
         return Card(self._rank(match["rank"]), self._language.suits[match["suit"].lower()])
 
     def _one(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
+        if len(match["rank"]) > 2 and match[0].lower().strip() == match["rank"].lower() + "s":
+            raise NotACard(match.string, match.start(), self._language)  # "Kings" is not the king of spades
         return Kind.CARDS, [self._card(match)]
 
     def _many(self, pairs: re.Pattern[str], match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
@@ -176,13 +178,11 @@ class Scanner:
         return Kind.RUN, [Card(RANK_SIGNS.index(sign)) for sign in match[0].strip().upper()]
 
     def _two_ways(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
-        if self._language.suits.get(match.string[match.end() :].partition(" ")[0].lower()) is None:
-            text = match[0].strip()
-            raise Unreadable(
-                f"the dash in {text!r} could be a range or a blank card: "
-                f"write {text[0]}..{text[-1]} for a range, or {' '.join(text)} for cards and blanks"
-            )
-        raise Unreadable(f"{match[0].strip()!r} is apart from its suit: write a range such as A-KC")
+        text = match[0].strip()
+        raise Unreadable(
+            f"the dash in {text!r} could be a range or a blank card: "
+            f"write {text[0]}..{text[-1]} for a range, or {' '.join(text)} for cards and blanks"
+        )
 
     def _range(self, match: re.Match[str]) -> tuple[Kind, Iterable[Card]]:
         text, parts = match[0].strip(), match.groupdict()

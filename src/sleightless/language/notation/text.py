@@ -169,6 +169,16 @@ def _among_suits(tokens: list[Token]) -> list[Token]:
         and _all_are(tokens[1::2], Kind.CARDS, Kind.JOKER)
     ):
         tokens[::2] = [token._replace(kind=Kind.POSITION, cards=()) for token in tokens[::2]]
+    dashes = [
+        dash
+        for before, dash, after in zip(tokens, tokens[1:], tokens[2:])
+        if dash.text == "-" and before.line == after.line and _all_are([before, after], Kind.CARDS)
+    ]
+    if dashes and 3 * len(dashes) >= len(tokens):
+        raise Unreadable(
+            "the dashes could be blanks, or only stand between cards: write Joker, or use commas",
+            dashes[0].line,
+        )
     bare = [token for token in tokens if token.kind in (Kind.RANKS, Kind.NUMBER, Kind.RUN)]
     if bare:
         # In a numbered list, the one to blame is the first that breaks the pattern of number and card.
