@@ -7,6 +7,7 @@ import re
 from decimal import Decimal
 from typing import Any, Final
 
+from ..language.cards import Card
 from ..language.errors import BadInput
 from ..language.outcomes import Ending
 from .values import _literal
@@ -45,4 +46,9 @@ def read_outcome(text: str) -> Any:
     try:
         return _literal(text)
     except ValueError:
-        return text
+        items = re.fullmatch(r"\(([^()]*,[^()]*)\)", text)  # a tuple as it is printed: (QH, 3)
+        return tuple(map(_item, items[1].split(","))) if items else text
+
+
+def _item(text: str) -> Any:
+    return Card(text.strip()) if re.fullmatch(r" *(10|[2-9AJQK])[CHSD] *", text) else read_outcome(text)
