@@ -225,7 +225,7 @@ def test_a_split(page):
     press(page, "Split evenly")
     expect(page.get_by_label("Values")).to_have_value("1..8")
     press(page, "Find the cards")
-    first = cards_in(page, "Top half")
+    first = cards_in(page, "Pile 1")
     assert [name.split()[0] for name in first] == ["Ace", "Four", "Six", "Seven"]
     expect(page.get_by_role("row", name="squares")).to_contain_text("102")
     page.get_by_role("link", name="Rehearse in Play").click()

@@ -25,8 +25,8 @@ _LAYOUTS: Final = {
     6: ((30, 70, 110), ()),
     7: ((30, 70, 110), (50,)),
     8: ((30, 70, 110), (50, 90)),
-    9: ((28, 56, 84, 112), (70,)),
-    10: ((28, 56, 84, 112), (42, 98)),
+    9: ((25, 55, 85, 115), (70,)),
+    10: ((25, 55, 85, 115), (40, 100)),
 }
 _HEADWEAR: Final = {
     JACK: '<path d="M39 33Q36 21 50 21Q64 21 62 33Z" fill="currentColor"/>'
@@ -120,7 +120,7 @@ def _middle(rank: int) -> str:
     if rank not in _LAYOUTS:
         return _pip(50, 70, 2.3)
     sides, middle = _LAYOUTS[rank]
-    size = 0.92 if rank > 6 else 1.02
+    size = 0.82 if rank > 8 else 0.92 if rank > 6 else 1.02
     places = [(x, y) for x in (37, 63) for y in sides] + [(50, y) for y in middle]
     return "".join(_pip(x, y, size) for x, y in places)
 

@@ -85,22 +85,24 @@ def _force_sheet(force: design.Force) -> tuple[dict[str, Any], dict[str, sl.Pile
 
 
 def _split_sheet(split: design.Split) -> tuple[dict[str, Any], dict[str, sl.Pile]]:
-    names = ["Top half", "Bottom half"] if len(split) == 2 else [f"Pile {n + 1}" for n in range(len(split))]
-    values = [f"{name}: {splits.spaced(pile)}" for name, pile in zip(names, split)]
+    names = [f"Pile {n + 1}" for n in range(len(split))]
+    values = " ".join(f"{name} has {splits.spaced(pile)}." for name, pile in zip(names, split))
     sheet: dict[str, Any] = {
         "title": splits.headline(split),
         "about": splits.about_cards(split).replace(":", "."),
-        "parts": [("Values", values), ("Where they part", [splits.ending(split)])],
+        "parts": [("Values", [f"{values} {splits.ending(split)}"])],
         "table": {
             "title": "Sums and statistics",
-            "columns": ["of the values", *(f"pile {n + 1}" for n in range(len(split)))],
+            "columns": ["of the values", *map(str.lower, names)],
             "rows": [[name, *map(splits.rounded, row)] for name, row in splits.figures(split)],
         },
     }
     if _routine(split):
-        how = "Jumble each half, put the top half on the bottom half, and deal by Simon's separation."
-        sheet["parts"].append(("Performance", [f"{how} The spectator always gets the top half."]))
+        how = "Jumble each pile, put pile 1 on pile 2, and deal by Simon's separation."
+        sheet["parts"].append(("Performance", [f"{how} The spectator always gets pile 1."]))
     powers = range(1, min(split.first_difference or 4, 4))
     sums = [f"{sum((x + split.shift) ** n for x in split[0]):,} on {splits.power_name(n)}" for n in powers]
-    sheet["prediction"] = f"We will tie: {', '.join(sums)}."
+    sheet["prediction"] = (
+        f"{'With red cards negative, we' if split.signed else 'We'} will tie: {', '.join(sums)}."
+    )
     return sheet, dict(zip(names, split.cards))

@@ -14,7 +14,9 @@ from ..language.procedures import Procedure
 def labels_of(files: Sequence[str]) -> list[str]:
     """What the files are called in links: their names, numbered where two are alike."""
     names = [Path(file).name for file in files]
-    return [f"{name}-{names[:i].count(name) + 1}" if name in names[:i] else name for i, name in enumerate(names)]
+    return [
+        f"{name}-{names[:i].count(name) + 1}" if name in names[:i] else name for i, name in enumerate(names)
+    ]
 
 
 class Shelf:

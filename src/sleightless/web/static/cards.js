@@ -21,7 +21,7 @@ export function pileOf(name, items, room = items.length) {
   return h(
     "section.pile",
     { "aria-label": `${name}: ${size}`, "--room": Math.max(room, 1) },
-    h("h2", {}, h("b", {}, name), " ", h("small", {}, size)),
+    h("h2", {}, h("b", {}, name), " ", h("small", {}, items.length || size, h("span", {}, items.length > 0 && size.replace(/^\S+/, "")))),
     h("ol.spread", { "aria-label": "From the top" }, items),
   );
 }

@@ -41,7 +41,7 @@ export class Table {
     }
     const sizes = this.drawn.filter(({ spare }) => !spare).map(({ pile }) => scene.room.get(pile.label) + 3);
     const crowd = sizes.reduce((sum, size) => sum + size, 0);
-    this.element.dataset.crowd = crowd > 150 ? "dense" : crowd > 36 ? "full" : "few";
+    this.element.dataset.crowd = crowd > 150 || sizes.length > 6 ? "dense" : crowd > 36 ? "full" : "few";
     const bare = !main.length && h("p.bare", {}, "No pile is on the table.");
     // The piles of one list stay together.
     const families = [...Map.groupBy(main, ({ family }) => family).values()].map((piles) => h("div.family", {}, piles.map(({ element }) => element)));
