@@ -91,8 +91,8 @@ class Served:
 
 
 @contextlib.contextmanager
-def serving(*files, python=sys.executable, cwd=None):
-    command = [python, "-m", "sleightless", "serve", *map(str, files), "--port", "0"]
+def serving(*files, cwd=None):
+    command = [sys.executable, "-m", "sleightless", "serve", *map(str, files), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as process:
         try:
             yield Served(process)

@@ -34,7 +34,7 @@ def histogram(sample: Estimate, odds: Distribution | None, live: bool = False) -
     rows = rows_of(weights, _MOST_UPRIGHT if upright else _MOST_FLAT)
 
     def bar(row: Row[Fraction]) -> dict[str, Any]:
-        chance = sum((exact.get(x, 0) for x in row.outcomes), Fraction(0))
+        chance = sum((exact[x] for x in row.outcomes if x in exact), Fraction(0))
         return {
             "label": words.row_label(row),
             "x": _place(row) if upright else None,

@@ -51,7 +51,7 @@ def export_task(request: Request) -> dict[str, Any]:
     return {"name": name, "file": base64.b64encode(_saved(result, request.fields["kind"])).decode()}
 
 
-def _beside(request: Request, p: sl.Procedure, kind: type) -> Any:
+def _beside(request: Request, p: sl.Procedure, kind: type[sl.Estimate | sl.Distribution]) -> Any:
     """The earlier result that the page wants to see beside this one, if it is of this kind."""
     result = _loaded(saved) if (saved := request.fields["beside"]) else None
     return result if isinstance(result, kind) and result.name == p.name else None
