@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from ..compiler import ir
@@ -36,7 +37,7 @@ class Ledger:
         parts = [
             from_word(next(stream), kind)
             if held is None
-            else [from_word(next(stream), held) for _ in range(next(stream))]
+            else _from_words(list(islice(stream, next(stream))), held)
             for kind, held in self._fields[form]
         ]
         return decode(self.forms[form], parts)
@@ -52,6 +53,10 @@ class Ledger:
                     memory[layout.MEMO + entry + i] = item
         except (ArithmeticError, ValueError, TypeError, struct.error):
             return
+
+
+def _from_words(words: list[int], kind: ir.Kind) -> Sequence[float]:
+    return [from_word(word, kind) for word in words] if kind is ir.FLOAT else words
 
 
 def from_word(word: int, kind: ir.Kind) -> float:

@@ -22,6 +22,7 @@ from ..language.outcomes import ENDLESS, UNFINISHED, Outcome
 from ..language.procedures import Procedure
 from ..results.averages import as_float
 from ..results.run import Decision, Run
+from .enumeration.runs import Heedful
 from .enumeration.search import enumerate_runs
 from .fingerprint import fingerprint
 from .options import MAX_BUDGET, Notice, check_steps, whole
@@ -35,6 +36,7 @@ MAX_SECONDS: Final = 60
 MAX_MEMORY: Final = "4GB"
 TRIAL_RUNS: Final = 16
 TRIAL_STEPS: Final = 2000
+ENDLESS_STEPS: Final = 20_000  # for which CPython follows a run that is said never to end
 SHOWN_STEPS: Final = 32  # of a run that never ends, after its last decision
 _SIZE: Final = re.compile(r"(\d{1,18}(?:\.\d{1,9})?(?:e\d{1,2})?) ?(?:([kmgt])(i?))?b?")
 
@@ -58,14 +60,16 @@ class Inquiry:
         self.compiles = True
         self.budget = Budget(self.max_seconds, self.max_memory, progress)
 
-    def survey(self, refutes: Refutes | None = None, *, glance: float = math.inf) -> Survey:
-        """From the compiled procedure if there is one, and else under CPython for at most `glance` seconds."""
+    def survey(
+        self, refutes: Refutes | None = None, *, glance: float = math.inf, sample: Callable[[], bool] = bool
+    ) -> Survey:
+        """From the compiled procedure, or failing that under CPython for at most `glance` seconds."""
         if self.compiles:
             from .counting import why
             from .solving.solve import solve
 
             try:
-                return solve(self.procedure, self.budget, self.max_steps, refutes=refutes)
+                return solve(self.procedure, self.budget, self.max_steps, refutes=refutes, sample=sample)
             except Unsupported as refusal:
                 self.compiles = False
                 slower = f"{self.procedure.name} is enumerated under CPython, which is far slower"
@@ -75,7 +79,7 @@ class Inquiry:
 
     def trial_runs(self) -> dict[Outcome, int]:
         """A few random runs, always the same ones: each outcome that came, with the first seed to give it."""
-        runner = Runner(self.procedure, min(self.max_steps, TRIAL_STEPS))
+        runner = Heedful(self.procedure, self.budget, min(self.max_steps, TRIAL_STEPS))
         seeds: dict[Outcome, int] = {}
         for seed in range(TRIAL_RUNS):
             if self.budget.seconds > min(0.2, self.max_seconds / 10) or self.budget.stopped:
@@ -112,7 +116,7 @@ class Inquiry:
 
     def _endless(self, decisions: Sequence[Decision]) -> Run:
         """The start of a run that never ends. One that does end in good time is given as it is."""
-        patient = Runner(self.procedure, min(self._patience(), 200_000))
+        patient = Runner(self.procedure, ENDLESS_STEPS)
         if patient.run(Script(0, list(decisions), None, None)) is not UNFINISHED:
             return play(self.procedure, replay=decisions, seed=0, max_steps=self._patience())
         steps = SHOWN_STEPS

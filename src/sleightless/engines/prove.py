@@ -23,6 +23,7 @@ SHORTEN_SECONDS: Final = 3.0  # for a shortest counterexample, when a random run
 WEIGH_SECONDS: Final = 2.0  # for how often the trick fails
 SAMPLE_SECONDS: Final = 3.0  # for a counterexample among random runs, when the search is unfinished
 GLANCE_SECONDS: Final = 1.0  # for a first search under CPython, and for random runs before the full one
+BRIEF_SECONDS: Final = 0.4  # of random runs, before a long search of compiled code
 _KINDS: Final = ("shuffle", "riffle", "choose", "chance")
 
 
@@ -83,7 +84,7 @@ class _Proof:
                 return self._learn(inquiry.survey(self.refutes))
         kept_back = min(SAMPLE_SECONDS, inquiry.max_seconds / 20)
         with budget.at_most(budget.seconds_left - kept_back):
-            survey = self._learn(inquiry.survey(self.refutes, glance=GLANCE_SECONDS))
+            survey = self._learn(inquiry.survey(self.refutes, glance=GLANCE_SECONDS, sample=self._glance))
             if not inquiry.compiles and survey.spent == "time" and budget.seconds_left:
                 self._sample(GLANCE_SECONDS)
                 if not self.refutes(self._met):
@@ -132,6 +133,10 @@ class _Proof:
             raise error
         self._met.add(FAULT)
         self._witnesses.setdefault(FAULT, error.run.decisions)
+
+    def _glance(self) -> bool:
+        self._sample(BRIEF_SECONDS)
+        return self.refutes(self._met)
 
     def _sample(self, seconds: float) -> None:
         """Look for a counterexample among random runs, as fast as they can be simulated."""

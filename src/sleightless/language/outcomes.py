@@ -58,7 +58,8 @@ def _settled(value: Any) -> Outcome:
     if isinstance(value, Card):
         return _plain(value)
     if isinstance(value, Pile):
-        return frozen(map(_plain, value))
+        settled = value._frozen and set(map(type, value)) <= {Card}
+        return value if settled else frozen(map(_plain, value))
     if isinstance(value, tuple):
         items = map(_settled, value)
         return value._make(items) if hasattr(value, "_make") else tuple(items)  # type: ignore[no-any-return]

@@ -1,15 +1,13 @@
-"""What the solver asks of machine code: how long every case would take, all of them, or a failing sample."""
+"""What the solver asks of machine code: how long every case would take, and then all of them."""
 
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...backends.layout import BLOCK
 from ...backends.stream import Misfit
 from ...compiler import ir
 from ...language.errors import ProcedureError
@@ -17,7 +15,6 @@ from ...language.outcomes import FAILED, REJECTED, UNFINISHED, Outcome
 from ...language.piles import Pile
 from ...language.procedures import Procedure
 from ...results.run import Decision
-from ..counting import Table
 from ..runner import Runner
 from ..survey import FAULT, Budget, Spent
 from .blocks import TOKEN
@@ -25,7 +22,6 @@ from .cases import EveryCase, TooMany, dealing_a_hand
 from .machine import End, Machine, Mix, Reveal
 from .states import Shuffled, State, all_cards, key_of, serial_of
 
-SAMPLE_SECONDS = 0.5
 Witnesses = dict[Outcome, tuple[Decision, ...]]
 Refutes = Callable[[set[Outcome]], bool]
 
@@ -70,35 +66,17 @@ class Brute:
             self._cases = None
             return None
         if refutes:
-            witnesses |= self._witnesses(
-                cases, {outcome: cases.first_with(outcome) for outcome in cases.tally}
-            )
+            witnesses |= self._witnesses(cases)
         odds = {End(outcome): Fraction(count, cases.size) for outcome, count in cases.tally.items()}
         return Played(odds, witnesses, spent, f"it has {cases.size:.2g} cases, and few are alike")
-
-    def sample(self, refutes: Refutes) -> Witnesses:
-        """Runs that refute the claim, if a moment of simulation meets any. That finds the deep ones."""
-        table = Table(self._procedure, seed=0, trials=0, engine="scalar", max_steps=self._max_steps)
-        met: dict[Outcome, range] = {}
-        games, until = range(16), time.monotonic() + SAMPLE_SECONDS
-        try:
-            while not refutes(set(met)):
-                self._budget.check()
-                if time.monotonic() > until:
-                    return {}
-                met = dict.fromkeys(table.count(games.start, games.stop), games) | met
-                met.pop(UNFINISHED, None)
-                games = range(games.stop, games.stop + min(games.stop, 64 * BLOCK))
-        except ProcedureError as error:
-            return {FAULT: error.run.decisions}
-        return self._witnesses(table, met)
 
     def _prepare(self, multiple: int) -> EveryCase | None:
         with suppress(TooMany):
             return EveryCase(self._procedure, self._budget, self._max_steps, self._shuffle, multiple)
         return None
 
-    def _witnesses(self, table: Table, met: dict[Outcome, range]) -> Witnesses:
+    def _witnesses(self, table: EveryCase) -> Witnesses:
+        met = table.first_met
         bad = [outcome for outcome in met if outcome is False or outcome is FAILED]
         others = [outcome for outcome in met if outcome not in bad and outcome is not REJECTED]
         runner, found = Runner(self._procedure, self._max_steps), {}

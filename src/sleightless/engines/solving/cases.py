@@ -42,7 +42,7 @@ class EveryCase(Table):
         self._budget, self._multiple = budget, multiple
         self.size = self.cases = 0
         self.tally: Tally[int] = Tally()
-        self._first_met: dict[Outcome, range] = {}
+        self.first_met: dict[Outcome, range] = {}  # some games, among which is each outcome's first
         super().__init__(procedure, seed=0, trials=0, max_steps=max_steps, shuffle=shuffle)
 
     def _plan(self, rehearsals: list[Rehearsal], decks: int) -> Plan:
@@ -80,7 +80,7 @@ class EveryCase(Table):
                     if wait([running[0][1]], CHUNK_SECONDS).done:
                         games, counted = running.popleft()
                         self.tally.merge(counted.result())
-                        self._first_met = dict.fromkeys(counted.result(), games) | self._first_met
+                        self.first_met = dict.fromkeys(counted.result(), games) | self.first_met
                         self._budget.states += len(games)
             finally:
                 for _, job in running:
@@ -88,10 +88,6 @@ class EveryCase(Table):
                 self.stop()
                 wait([job for _, job in running])
                 self._seats, self._free, self._stopped = [], [], False  # so that witnesses can be found
-
-    def first_with(self, outcome: Outcome) -> range:
-        """Some games among which is the first with this outcome."""
-        return self._first_met[outcome]
 
 
 def dealing_a_hand(size: int, places: tuple[int, ...]) -> Callable[[Pile], None]:

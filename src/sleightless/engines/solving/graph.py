@@ -55,10 +55,10 @@ class Graph:
                 targets.append(target)
                 weights.append(weight)
                 self.edges += 1
+                self._budget.states += target == len(states) or onward in ends
                 if target == len(states):
                     states.append(key)
                     self._came_by.append((state, label))
-                    self._budget.states += 1
                     if onward in ends:
                         self.ends[target] = ends[onward]
                         yield

@@ -42,14 +42,22 @@ _WEIGHING_SECONDS, _WEIGHING_BYTES = 1.5e-6, 250  # kept back for each edge, and
 Refutes = Callable[[set[Outcome]], bool]
 
 
-def solve(procedure: Procedure, budget: Budget, max_steps: int, *, refutes: Refutes | None = None) -> Survey:
+def solve(
+    procedure: Procedure,
+    budget: Budget,
+    max_steps: int,
+    *,
+    refutes: Refutes | None = None,
+    sample: Callable[[], bool] = bool,
+) -> Survey:
     """Raises Unsupported if the procedure must be enumerated under CPython.
 
     With `refutes`, the search may end as soon as that is true of the outcomes met, and need not weigh them.
+    `sample` is called once if the search will be a long one, and ends it by returning True.
     """
     search = _Search(procedure, translate(procedure, exact=True), budget, max_steps, refutes)
     with _no_collections():
-        return search.run()
+        return search.run(sample)
 
 
 class _Search:
@@ -70,7 +78,7 @@ class _Search:
         self._folding: Iterator[None] | None = None
         self._table: Table | None = None
 
-    def run(self) -> Survey:
+    def run(self, sample: Callable[[], bool]) -> Survey:
         try:
             self._automaton = Automaton(self._machine)
         except Spent as spent:
@@ -79,6 +87,8 @@ class _Search:
         self._folding = self._fold()
         try:
             if not self._explore(FIRST_LOOK):
+                if sample():
+                    return self._survey("a run found by simulation", None, {}, "")
                 if survey := self._short_cut():
                     return survey
                 self._explore(math.inf)
@@ -95,11 +105,11 @@ class _Search:
             brute = Brute(self._procedure, self._program, self._machine, self._budget, self._max_steps)
             if brute.seconds > QUICK:
                 self._try_folding(min(brute.seconds / 2, self._budget.seconds_left / 3))
+        if self._table and not self._table.columns:  # no card matters, and folding has done all the running
+            return None
         if self._table:
             return self._multiplied(self._table)
         assert brute is not None
-        if self._refutes and brute.seconds > QUICK and (witnesses := brute.sample(self._refutes)):
-            return self._survey("a run found by simulation", None, witnesses, "")
         while brute.seconds < self._budget.seconds_left:
             if played := brute.play(self._refutes):
                 return self._survey("playing every case in machine code", *played)
@@ -109,14 +119,14 @@ class _Search:
 
     def _explore(self, seconds: float) -> bool:
         """Whether exploring came to its end in this time."""
-        graph, budget, until = self._graph, self._budget, time.monotonic() + seconds
+        graph, budget, until = self._graph, self._budget, time.thread_time() + seconds
         for _ in graph.growth:
             budget.check(0 if graph.edges % 4096 else _WEIGHING_BYTES * len(graph.states))
             if budget.seconds_left < graph.edges * _WEIGHING_SECONDS:
                 raise Spent("time")
             if len(graph.ends) > self._ends_seen:
                 self._note_ends()
-            if (now := time.monotonic()) > min(until, self._settled_by):
+            if (now := time.thread_time()) > min(until, self._settled_by):
                 return now > self._settled_by
         return True
 
@@ -130,7 +140,7 @@ class _Search:
         if self._refutes and self._refutes(self._met):
             self._settled_by = 0
         elif FAULT in self._met:
-            self._settled_by = min(self._settled_by, time.monotonic() + AFTER_A_FAULT)
+            self._settled_by = min(self._settled_by, time.thread_time() + AFTER_A_FAULT)
 
     def _explored(self, spent: str) -> Survey:
         graph = self._graph
@@ -147,7 +157,7 @@ class _Search:
         unsettled = [end.outcome for end, _ in reached if isinstance(end.outcome, Unsettled)]
         if odds is None:
             survey.complete = graph.complete and not unsettled
-        if not survey.complete:
+        if not survey.complete and (spent or self._settled_by):
             survey.spent = spent or ("steps" if Unsettled.TOO_LONG in unsettled else "time")
             survey.trouble = unsettled[0].value if unsettled and not spent else trouble_with(graph)
         return survey
@@ -157,10 +167,10 @@ class _Search:
             self._table = yield from Folder(self._automaton).fold()
 
     def _try_folding(self, seconds: float) -> None:
-        until = time.monotonic() + seconds
+        until = time.thread_time() + seconds
         for _ in self._folding or ():
             self._budget.check()
-            if time.monotonic() > until:
+            if time.thread_time() > until:
                 return
 
     def _multiplied(self, table: Table) -> Survey | None:
@@ -180,7 +190,7 @@ class _Search:
 
         wanted = [(end, lambda end=end: path(end)) for end in odds if self._refutes or end.outcome is FAULT]
         trouble = too_many_kinds(table.counts)
-        method = f"an automaton of {len(table.columns[0]) if table.columns else 0:,} states, times the deck"
+        method = f"an automaton of {len(table.columns[0]):,} states, times the deck"
         return self._survey(method, odds, self._witnesses(wanted), spent, trouble)
 
     def _witnesses(
