@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..language.procedures import Procedure
     from ..results.run import Run
 
+_OPENING: Final = 500  # steps that are enough to reach the shuffle, and quick to record
 _COMPARISONS: Final = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
@@ -87,7 +88,7 @@ def _deck_for(p: "Procedure", run: "Run", max_steps: int) -> str | None:
     if [decision.kind for decision in run.decisions] != ["shuffle"]:
         return None
     try:
-        again = play(p, deck=run.decisions[0].shown, max_steps=max_steps)
+        again = play(p, deck=run.decisions[0].shown, max_steps=min(max_steps, _OPENING))
     except SleightlessError:
         return None
     return run.decisions[0].shown if again.decisions == run.decisions else None

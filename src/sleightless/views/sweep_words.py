@@ -72,6 +72,8 @@ class Reading:
         )
 
     def places(self, keys: Sequence[Any]) -> str:
+        if len(keys) == 1:
+            return self.place(keys[0])
         names = list(self.labels)
         for place, name in enumerate(names if len(names) == 2 else ()):
             lines = list(dict.fromkeys(key[place] for key in keys))
