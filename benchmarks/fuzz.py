@@ -45,7 +45,8 @@ def serve(pipe):
     warnings.simplefilter("ignore", SyntaxWarning)
     for case in iter(pipe.recv, None):
         try:
-            pipe.send(examine(*case))
+            began, figures = time.process_time(), examine(*case)
+            pipe.send({"seconds of processor time": time.process_time() - began, **figures})
         except engines.Fault as fault:
             pipe.send(str(fault))
         except Exception as error:
@@ -120,7 +121,7 @@ def main():
     for mode, figures in totals.items():
         print(f"{mode}, {spent[mode] / 60:.1f} minutes")
         for name, count in figures.items():
-            print(f"{count:>12,}  {name}")
+            print(f"{count:>12,.0f}  {name}")
     return int(any(figures["faults"] for figures in totals.values()))
 
 

@@ -5,7 +5,7 @@ import platform
 import uuid
 from collections import Counter
 
-from sleightless import Card, Pile, ProcedureError, SleightlessError
+from sleightless import UNFINISHED, Card, Pile, ProcedureError, SleightlessError
 from sleightless.backends.machine import Processor, host
 from sleightless.compiler.signals import Broken, Unsupported
 from sleightless.compiler.translate import translate
@@ -85,7 +85,7 @@ class Bench(Table):
 def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=False):
     """Raise a Fault unless all engines agree. Gives figures that show how much that agreement means."""
     try:
-        translate(procedure)
+        program = translate(procedure)
     except Broken as broken:
         raise broken.__cause__ from None
     except Unsupported as refusal:
@@ -94,7 +94,7 @@ def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=Fal
     expected = [scalar.play(scalar.dealer(game)) for game in range(games)]
     scalar.check(expected, 0, games)
     needless = [outcome for outcome in scalar.bailed if outcome != ERROR]
-    if needless and not may_bail:
+    if not may_bail and set(needless) - ({UNFINISHED} if program.rough_steps else set()):
         raise Fault(f"scalar code bails for no reason\nCPython gives {spelled(needless[0])}")
     figures = Counter(
         {

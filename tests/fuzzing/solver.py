@@ -66,7 +66,6 @@ def short_cuts(folding):
 
     patches = ExitStack()
     patches.enter_context(mock.patch.object(solve._Search, "_explore", not_at_first))
-    patches.enter_context(mock.patch.object(solve, "SMALL_DECK", 0))
     if not folding:
         patches.enter_context(mock.patch.object(solve._Search, "_try_folding"))
     return patches
