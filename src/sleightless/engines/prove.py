@@ -155,18 +155,20 @@ class _Proof:
             return self.refutes({*known, *tally}) or (not known and bool(_ended(tally)))
 
         steps = min(self._inquiry.max_steps, MAX_STEPS)
-        with self._budget.at_most(seconds):
-            for _ in "a first outcome", "one that differs":
-                if self.refutes(self._met) or spent():
-                    return
-                table = Table(self._inquiry.procedure, seed=0, trials=1, max_steps=steps)
-                hunt = Hunt(table, is_news, MAX_TRIALS)
+        for _ in "a first outcome", "one that differs":
+            if self.refutes(self._met) or spent():
+                return
+            hunt = Hunt(
+                Table(self._inquiry.procedure, seed=0, trials=1, max_steps=steps), is_news, MAX_TRIALS
+            )
+            with self._budget.at_most(seconds):  # not counting the time to compile
                 try:
                     hunt.go(1, spent)
                 except ProcedureError as error:
                     self._note_error(error)
-                if hunt.findings.best:
-                    self._note(hunt.findings.best.dealer)
+            if not hunt.findings.best:
+                return
+            self._note(hunt.findings.best.dealer)
 
     def _refutation(self, survey: Survey) -> dict[str, Any]:
         if FAULT in self._witnesses:
