@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test fuzz lint format bench answers trust install
+.PHONY: demo test fuzz lint format bench answers trust bench-cluster bench-memory bench-precision install
 
 demo: $(VENV)/.installed
 	@mkdir -p build
@@ -42,6 +42,12 @@ trust: $(VENV)/.installed
 
 fuzz: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/fuzz.py --minutes 20
+
+bench-cluster bench-memory: bench-%: $(VENV)/.installed-dev
+	$(BIN)/python benchmarks/long_runs.py $*
+
+bench-precision: $(VENV)/.installed
+	$(BIN)/python benchmarks/precision.py
 
 install: $(VENV)/.installed
 

@@ -39,7 +39,7 @@ class Estimate(Stamped):
     chooses: bool
     """The procedure has free choices, which were taken as uniform."""
     stopped: bool
-    """Fewer runs were played than were asked for."""
+    """The work was stopped before any of its rules was met."""
     shuffle: str | None = None
     """What took the place of each uniform shuffle, such as "riffle:3"."""
     engine: str = field(compare=False)
