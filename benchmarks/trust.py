@@ -25,9 +25,7 @@ def main():
         parser.error("it takes 1 repeat and 2 seeds at least")
 
     faults = 0
-    print(
-        f"Coverage of {options.repeats:,} intervals each; luck allows {margin(options.repeats):.2%} less than 95%"
-    )
+    print(f"Coverage of {options.repeats:,} intervals; luck allows 95% less {margin(options.repeats):.2%}")
     for question in COMMON + SCARCE:
         held = coverage(question, options.repeats, options.seed)
         faults += (low := held < 0.95 - margin(options.repeats))

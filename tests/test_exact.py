@@ -1,4 +1,4 @@
-"""`exact` and `prove`: known answers, the rules for claims, budgets and errors, with and without compiling."""
+"""`exact` and `prove`: known answers, the rules for claims, budgets and errors, compiled or not."""
 
 import json
 import math
@@ -28,6 +28,7 @@ from sleightless import (
     procedure,
 )
 from sleightless.compiler.signals import Unsupported
+from sleightless.engines import prove as proofs
 from sleightless.engines.inquiry import Inquiry, check_memory
 from sleightless.engines.solving import solve
 from sleightless.results.comparison import Comparison
@@ -206,12 +207,15 @@ def test_a_separation_with_one_step_changed_is_refuted(size):
     assert sl.play(slipped, replay=verdict.counterexample.decisions).outcome is FAILED
 
 
-def test_a_search_that_is_out_of_reach_still_finds_an_easy_counterexample(either):
+def test_a_search_that_is_out_of_reach_still_finds_an_easy_counterexample(either, monkeypatch):
+    monkeypatch.setattr(proofs, "GLANCE_SECONDS", 0.3)
+    monkeypatch.setattr(proofs, "WEIGH_SECONDS", 0.1)
+
     @procedure
     def never_wins():
         assert examples.one_handed() != 28
 
-    verdict = sl.prove(never_wins, max_seconds=2.5)
+    verdict = sl.prove(never_wins)
     assert sl.play(never_wins, replay=verdict.counterexample.decisions).outcome is FAILED
 
 

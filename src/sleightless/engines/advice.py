@@ -17,7 +17,9 @@ def shortfall(inquiry: Inquiry, survey: Survey) -> dict[str, Any]:
 
 
 def _ending(inquiry: Inquiry, spent: str) -> str:
-    after = f"after {inquiry.budget.states:,} states"
+    after = f"after {states:,} states" if (states := inquiry.budget.states) > 1 else "at the start"
+    if spent == "time" and inquiry.budget.seconds < inquiry.max_seconds / 2:
+        return f"The search cannot be finished within the time limit of {inquiry.max_seconds:,g} s."
     if spent == "time":
         return f"The time limit of {inquiry.max_seconds:,g} s ran out {after}."
     if spent == "memory":

@@ -9,7 +9,7 @@ from ..language.decisions import RandomDealer
 from ..language.errors import BadInput
 from ..language.outcomes import MAX_STEPS, REJECTED, UNFINISHED
 from ..language.procedures import Procedure
-from ..results.distribution import Bound, Bounds, BudgetExceeded, Distribution
+from ..results.distribution import Bound, Bounds, BudgetExceeded, Distribution, total
 from .advice import shortfall
 from .inquiry import MAX_MEMORY, MAX_SECONDS, Inquiry
 from .survey import FAULT
@@ -42,7 +42,7 @@ def exact(
         inquiry.replay(FAULT, survey.witnesses[FAULT])
 
     certain = {x: chance for x, chance in survey.odds.items() if x is not REJECTED and x is not UNFINISHED}
-    kept = sum(certain.values(), Fraction(0))
+    kept = total(certain.values())
     at_most = 1 - survey.odds.get(REJECTED, Fraction(0))
     if not at_most:
         raise Vacuous(f"assume() keeps no run of {p.name}, so there are no odds: its condition cannot hold")

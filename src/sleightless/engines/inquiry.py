@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import inspect
 import math
 import numbers
@@ -116,15 +117,14 @@ class Inquiry:
 
     def _endless(self, decisions: Sequence[Decision]) -> Run:
         """The start of a run that never ends. One that does end in good time is given as it is."""
-        patient = Runner(self.procedure, ENDLESS_STEPS)
-        if patient.run(Script(0, list(decisions), None, None)) is not UNFINISHED:
-            return play(self.procedure, replay=decisions, seed=0, max_steps=self._patience())
+        again = functools.partial(play, self.procedure, replay=decisions, seed=0)
         steps = SHOWN_STEPS
-        while len(play(self.procedure, replay=decisions, seed=0, max_steps=steps).decisions) < len(decisions):
-            if (steps := 2 * steps) > self._patience():
-                break
-        run = play(self.procedure, replay=decisions, seed=0, max_steps=steps + SHOWN_STEPS)
-        return dataclasses.replace(run, outcome=ENDLESS)
+        while len(again(max_steps=steps).decisions) < len(decisions) and steps < self._patience():
+            steps *= 2
+        patient = Runner(self.procedure, steps + ENDLESS_STEPS)
+        if patient.run(Script(0, list(decisions), None, None)) is not UNFINISHED:
+            return again(max_steps=steps + ENDLESS_STEPS)
+        return dataclasses.replace(again(max_steps=steps + SHOWN_STEPS), outcome=ENDLESS)
 
     def mistake(self, outcome: Outcome, instead: str) -> SleightlessError:
         found = "an error" if outcome is FAULT else repr(outcome)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -14,6 +14,16 @@ from ..language.outcomes import Ending, Outcome
 from .keys import key_among
 from .solved import Solved
 from .tables import ReadOnly, is_number, natural_order
+
+
+def total(chances: Iterable[Fraction]) -> Fraction:
+    """Their sum. Reducing it only once, at the end, saves most of the time when denominators are long."""
+    above, below = 0, 1
+    for chance in sorted(chances, key=lambda chance: chance.denominator):
+        shared = math.gcd(below, chance.denominator)
+        above = above * (chance.denominator // shared) + chance.numerator * (below // shared)
+        below *= chance.denominator // shared
+    return Fraction(above, below)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -29,7 +39,7 @@ class _Odds(Solved):
     def _share(self, outcome: Outcome | Callable[[Any], object]) -> Fraction:
         if callable(outcome):
             values = ((value, p) for value, p in self.odds.items() if not isinstance(value, Ending))
-            return sum((p for value, p in values if outcome(value)), Fraction(0))
+            return total(p for value, p in values if outcome(value))
         return self.odds.get(key_among(self.name, outcome, self._kinds), Fraction(0))
 
     @functools.cached_property
@@ -84,7 +94,7 @@ class Distribution(_Odds, Mapping[Outcome, Fraction]):
         return math.nan if isinstance(self.mean, float) else self._moment(2) - self.mean**2
 
     def _moment(self, power: int) -> Fraction:
-        return sum(Fraction(x) ** power * p for x, p in self._numbers.items()) / self.numbers
+        return total(Fraction(x) ** power * p for x, p in self._numbers.items()) / self.numbers
 
     @functools.cached_property
     def _numbers(self) -> dict[float, Fraction]:
@@ -118,7 +128,7 @@ class Bounds(_Odds, Mapping[Outcome, Bound]):
     @functools.cached_property
     def undecided(self) -> Fraction:
         """The width of every bound."""
-        return 1 - sum(self.odds.values(), Fraction(0))
+        return 1 - total(self.odds.values())
 
     def __getitem__(self, outcome: Outcome) -> Bound:
         return self.probability(outcome)

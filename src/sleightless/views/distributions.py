@@ -8,23 +8,24 @@ from typing import Any, Final
 
 from rich.text import Text
 
-from ..language.outcomes import ENDLESS, FAILED, HELD, REJECTED, UNFINISHED, Ending
+from ..language.outcomes import ENDLESS, FAILED, HELD, REJECTED, UNFINISHED, Ending, Outcome
 from ..results.comparison import Comparison
-from ..results.distribution import Bounds, Distribution
+from ..results.distribution import Bounds, Distribution, total
 from ..results.intervals import Probability, share
 from ..results.solved import Solved
 from ..results.tables import Row, is_number, rows_of
 from . import fractions, words
-from .estimates import MOST_ROWS
+from .estimates import MOST_ROWS, estimate_lines
 from .terminal import Page, padded, widest
 
 UNIFORM: Final = "The spectator's free choices were taken as equally likely."
+NEGLIGIBLE: Final = Fraction(1, 10**12)  # beside the likeliest outcome
 _GAP: Final = "  "
 _STYLES: Final[Mapping[object, str]] = {HELD: "green", FAILED: "red", ENDLESS: "yellow"}
 
 
 def distribution_lines(odds: Distribution, page: Page, check: Comparison | None = None) -> list[Text]:
-    rows = rows_of(odds.odds, MOST_ROWS)
+    rows = listed(odds.odds)
     columns = {
         "exactly": [fractions.fraction(row.weight) for row in rows],
         "decimal": [fractions.in_decimals(row.weight) for row in rows],
@@ -41,7 +42,7 @@ def distribution_lines(odds: Distribution, page: Page, check: Comparison | None 
 
 
 def bounds_lines(bounds: Bounds, page: Page, check: Comparison | None = None) -> list[Text]:
-    rows = rows_of(bounds.odds, MOST_ROWS)
+    rows = listed(bounds.odds)
     ends = [fractions.between(row.weight, row.weight + bounds.undecided) for row in rows]
     columns = {"at least": [low for low, _ in ends], "at most": [high for _, high in ends]}
     return joined(
@@ -56,8 +57,25 @@ def bounds_lines(bounds: Bounds, page: Page, check: Comparison | None = None) ->
 
 def comparison_lines(check: Comparison, page: Page) -> list[Text]:
     if isinstance(check.exact, Bounds):
+        if not check.exact:  # there is nothing to compare, so the estimate is all that can be told
+            return joined(bounds_lines(check.exact, page), estimate_lines(check.sampled, page))
         return bounds_lines(check.exact, page, check)
     return distribution_lines(check.exact, page, check)
+
+
+def without_tail(odds: Mapping[Outcome, Fraction], most: int) -> Mapping[Outcome, Fraction]:
+    """If the outcomes are too many to list, those that matter. A long thin tail would stretch every range."""
+    if len(odds) <= most:
+        return odds
+    least = max(odds.values()) * NEGLIGIBLE
+    return {outcome: p for outcome, p in odds.items() if p >= least or isinstance(outcome, Ending)}
+
+
+def listed(odds: Mapping[Outcome, Fraction]) -> list[Row[Fraction]]:
+    shown = without_tail(odds, MOST_ROWS)
+    tail = tuple(outcome for outcome in odds if outcome not in shown)
+    rest = [Row("others" if tail[1:] else "one", tail, total(odds[x] for x in tail))] if tail else []
+    return rows_of(shown, MOST_ROWS) + rest
 
 
 def joined(*parts: list[Text]) -> list[Text]:
@@ -181,7 +199,7 @@ def bounds_findings(bounds: Bounds) -> list[tuple[str, str]]:
     found = [("No run was followed to its end, so all that is certain of any chance is 0 to 1.", "")]
     if bounds:
         _, most = fractions.between(Fraction(0), bounds.undecided)
-        found = [(f"These bounds are certain. Any other outcome has a chance of at most {most}.", "")]
+        found = [(f"These bounds are certain. An outcome not yet met has a chance of at most {most}.", "")]
     if bounds.kept.high < 1:
         low, high = fractions.between(*bounds.kept)
         found.append((f"assume() keeps from {low} to {high} of the runs. The bounds are among those.", ""))
@@ -193,20 +211,13 @@ def check_findings(check: Comparison) -> list[tuple[str, str]]:
     sampled = check.sampled
     if check.misfits:
         names = ["the share that assume() keeps" if x is REJECTED else words.label(x) for x in check.misfits]
-        listed = ", ".join(names[:5]) + f" and {len(names) - 5:,} more" * (len(names) > 5)
-        text = f"The simulation DISAGREES, by more than luck explains, on {listed}. Trust neither figure."
+        which = ", ".join(names[:5]) + f" and {len(names) - 5:,} more" * (len(names) > 5)
+        text = f"The simulation DISAGREES, by more than luck explains, on {which}. Trust neither figure."
         found.append((text, "bold red"))
     elif not sampled.kept:
         found.append(("assume() kept no simulated run, so the odds are not checked.", "yellow"))
-    elif check.exact:
-        found.append(("The simulation agrees. By luck, about one 95% interval in 20 misses.", "green"))
     else:
-        likeliest = sorted(sampled.counts, key=lambda outcome: -sampled.counts[outcome])[:3]
-        for outcome in likeliest:
-            figures = words.percentages(sampled.probability(outcome))
-            found.append(
-                ("Simulated: {} in {} (95% interval {} to {}).".format(words.label(outcome), *figures), "")
-            )
+        found.append(("The simulation agrees. By luck, about one 95% interval in 20 misses.", "green"))
     if UNFINISHED in sampled.counts:
         steps = words.counted(sampled.max_steps, "step")
         if check.cut_short:

@@ -13,8 +13,16 @@ from ..results.distribution import Bounds, Distribution
 from ..results.intervals import Probability
 from ..results.tables import Row
 from . import fractions
-from .charts import _INK, bar_figure, bar_rows
-from .distributions import averages, bounds_findings, check_findings, check_method, findings, sampled_share
+from .charts import _FAINT, _INK, _figure, bar_figure, bar_rows
+from .distributions import (
+    averages,
+    bounds_findings,
+    check_findings,
+    check_method,
+    findings,
+    sampled_share,
+    without_tail,
+)
 
 _FAINTEST: Final = 1e-300  # a log scale can show nothing smaller
 
@@ -22,7 +30,9 @@ _FAINTEST: Final = 1e-300  # a log scale can show nothing smaller
 def exact_figure(result: Distribution | Bounds | Comparison) -> Figure:
     check = result if isinstance(result, Comparison) else None
     odds = result.exact if isinstance(result, Comparison) else result
-    rows, upright = bar_rows(odds.odds)
+    if check and not odds:  # there is nothing to lay the simulation over
+        return _figure(check.sampled)
+    rows, upright = bar_rows(shown := without_tail(odds.odds, 110))
     if isinstance(odds, Bounds):
         slack = odds.undecided
         notes = ["Not solved: each chance lies between its bar and the end of its whisker."]
@@ -32,11 +42,15 @@ def exact_figure(result: Distribution | Bounds | Comparison) -> Figure:
         if averages(odds) and isinstance(odds.mean, Fraction):
             notes.append(f"Mean {fractions.in_decimals(odds.mean, 6)} over the runs that give a number.")
         notes += [text for text, _ in findings(odds)]
+    if tail := len(odds) - len(shown):
+        notes.append(f"Outcomes a trillion times rarer than the likeliest are left out: {tail:,} in all.")
     if check:
         notes += [*check_method(check), *(text for text, _ in check_findings(check))]
     ends = [(max(float(row.weight), _FAINTEST), max(float(row.weight + slack), _FAINTEST)) for row in rows]
     figure = bar_figure(odds, rows, [Probability(low, low, high) for low, high in ends], upright, notes)
-    if check and check.sampled.kept and rows:
+    if not rows:
+        figure.text(0.5, 0.5, "Nothing to draw", size=14, color=_FAINT, ha="center")
+    if check and check.sampled.kept:
         for axes in figure.axes:
             _overlay(axes, rows, check, upright)
         figure.axes[0].legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)

@@ -37,9 +37,8 @@ def verdict_lines(verdict: Verdict, page: Page) -> list[Text]:
         parts.append(_example(run, "Counterexample, replayed under CPython", page))
     if run := verdict.contrast:
         parts.append(_example(run, "A run that ends otherwise", page))
-    return joined(
-        *parts, advice_lines(verdict.advice, page), paragraphs(page, [(method(verdict, "By"), "dim")])
-    )
+    how = method(verdict, "Proved by" if verdict else "Searched by")
+    return joined(*parts, advice_lines(verdict.advice, page), paragraphs(page, [(how, "dim")]))
 
 
 def headline(verdict: Verdict) -> str:

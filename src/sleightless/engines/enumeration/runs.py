@@ -7,30 +7,57 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Final
 
-from ...language.errors import OutOfCards, ProcedureError
+from ...language.errors import ProcedureError
 from ...language.outcomes import ENDLESS, UNFINISHED, Outcome
 from ...language.procedures import Procedure
 from ..runner import Runner
+from ..steps import stop
 from ..survey import FAULT, Budget, Spent
+from ..twins import Rewrite
 from .dealers import TrailDealer
 from .repeats import Repeats
 from .rewriting import pries, rewrite
 from .trail import Strayed
 
-UNWATCHED: Final = 512  # most runs end within this many steps, and pay for no checks
-STRIDE: Final = 128
+STRIDE: Final = 32  # steps between looks at the budget
+FIRST_WATCH: Final = 256  # most runs that end do so within this many steps
 
 
-class Follower(Runner):
-    """A runner whose long runs heed the budget, and are watched for a state that repeats."""
+class Heedful(Runner):
+    """A runner whose runs end as UNFINISHED once the budget is spent."""
+
+    def __init__(
+        self, procedure: Procedure, budget: Budget, max_steps: int, rewrite: Rewrite = Rewrite()
+    ) -> None:
+        super().__init__(procedure, max_steps, rewrite)
+        self.budget: Budget | None = budget
+        self._first_stride = min(self._max_steps, STRIDE)
+
+    def _steps(self) -> Iterator[bool]:
+        return chain(repeat(True, self._first_stride), self._later_steps())
+
+    def _later_steps(self) -> Iterator[bool]:
+        for done in range(STRIDE, self._max_steps, STRIDE):
+            self._breathe(done)
+            yield from repeat(True, min(STRIDE, self._max_steps - done))
+
+    def _breathe(self, done: int) -> None:
+        try:
+            if self.budget:
+                self.budget.check()
+        except Spent as spent:
+            self._halt(spent)
+
+    def _halt(self, spent: Spent) -> None:
+        stop()
+
+
+class Follower(Heedful):
+    """Runs along a trail, and watches long runs for a state that repeats."""
 
     def __init__(self, procedure: Procedure, budget: Budget, max_steps: int) -> None:
-        super().__init__(procedure, max_steps, rewrite(self._again))
+        super().__init__(procedure, budget, max_steps, rewrite(self._again))
         self.eager = pries(self._reach)
-        self.erred = False
-        """Some run raised an error other than running out of cards."""
-        self.budget: Budget | None = budget
-        self._unwatched = min(self._max_steps, UNWATCHED)
         self._repeats: Repeats | None = None
 
     def follow(self, dealer: TrailDealer) -> Outcome:
@@ -42,7 +69,6 @@ class Follower(Runner):
         except ProcedureError as error:
             if isinstance(error.cause, MemoryError):
                 raise Spent("memory") from None
-            self.erred |= not isinstance(error.cause, OutOfCards)
             outcome = FAULT
         if trail.halted is None and trail.followed:
             return outcome
@@ -54,23 +80,16 @@ class Follower(Runner):
             raise Strayed
         return UNFINISHED
 
-    def _steps(self) -> Iterator[bool]:
-        return chain(repeat(True, self._unwatched), self._watched_steps())
-
-    def _watched_steps(self) -> Iterator[bool]:
+    def _breathe(self, done: int) -> None:
         """Watching is slow, so it starts afresh at each doubling of the steps and lasts a quarter of that."""
-        until = 0
-        for done in range(UNWATCHED, self._max_steps, STRIDE):
-            try:
-                if self.budget:
-                    self.budget.check()
-            except Spent as spent:
-                self._dealer.trail.halt(spent)
-            if done.bit_count() == 1:
-                self._repeats, until = Repeats(), done + done // 4
-            elif done >= until:
-                self._repeats = None
-            yield from repeat(True, min(STRIDE, self._max_steps - done))
+        super()._breathe(done)
+        if done >= FIRST_WATCH and done.bit_count() == 1:
+            self._repeats = Repeats()
+        elif done >= 1.25 * (1 << done.bit_length() - 1):
+            self._repeats = None
+
+    def _halt(self, spent: Spent) -> None:
+        self._dealer.trail.halt(spent)
 
     def _again(self) -> None:
         if self._repeats:

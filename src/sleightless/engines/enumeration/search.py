@@ -27,12 +27,12 @@ from .dealers import TrailDealer, Witness
 from .runs import Follower
 from .trail import Branch, Strayed, Trail
 
-METHOD: Final = "running every case under CPython"
+METHOD: Final = "going case by case under CPython"
 FIRST_REACH: Final = 4096
 GROWTH: Final = 32  # a branch that was put off is then followed to cases this much rarer
 RAREST: Final = 10**1000  # 52! has 68 digits, and the orders of eight decks have 850
 BRANCH_BYTES: Final = 2000  # far more than a waiting branch takes, so that those never fill the memory
-SHORTENING_SECONDS: Final = 1.0
+AFTERWARDS_SECONDS: Final = 1.0  # after a refutation or an error, to find a shorter run, or its odds
 _TELLING: Final = (FAULT, FAILED, ENDLESS, False)
 
 
@@ -71,7 +71,7 @@ class _Search:
         self._waiting: list[tuple[int, int, Branch]] = [(1, 0, Branch())]
         self._room = budget.memory_left // BRANCH_BYTES
         self._runs = self._unfinished = self._too_rare = 0
-        self._most = self._until = math.inf  # once refuted, only shorter runs are sought, and not for long
+        self._most = self._until = math.inf  # the decisions and the time that are still worth following
 
     def run(self) -> None:
         reach = FIRST_REACH
@@ -124,13 +124,14 @@ class _Search:
         self._possible.add(outcome)
         if len(self._possible) > MAX_OUTCOMES:
             raise too_many_outcomes()
-        if self._follower.erred or (self._refutes and self._refutes({outcome})):
-            self._most = dealer.most = dealer.made - 1
-        elif not (self._refutes and self._refutes(self._possible)):
+        if self._refutes and self._refutes(self._possible):
+            if self._refutes({outcome}):
+                self._most = dealer.most = dealer.made - 1
+            elif self._most == math.inf:  # it took two different outcomes
+                self._most = dealer.most = max(made for made, _ in self._shortest.values()) - 1
+        elif outcome is not FAULT:
             return
-        elif self._until == math.inf:
-            self._most = dealer.most = max(made for made, _ in self._shortest.values()) - 1
-        self._until = min(self._until, self._budget.seconds + SHORTENING_SECONDS)
+        self._until = min(self._until, self._budget.seconds + AFTERWARDS_SECONDS)
 
     def survey(self, max_steps: int, spent: str) -> Survey:
         odds: Tally[Fraction] = Tally()
@@ -142,7 +143,7 @@ class _Search:
         if complete:
             spent = ""
         elif spent:
-            trouble = "It runs under CPython, case by case, and cases that come to the same are not merged."
+            trouble = "It does not compile, so cases that come to the same state are not merged."
         elif self._until == math.inf:
             spent = "steps" if self._unfinished else "rarity"
         if self._unfinished:
