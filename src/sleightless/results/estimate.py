@@ -7,14 +7,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..language.cards import Card
-from ..language.errors import BadInput, WrongKind
-from ..language.outcomes import Ending, Outcome, Tally, outcome_of
+from ..language.errors import BadInput
+from ..language.outcomes import Ending, Outcome
 from ..language.piles import Pile, frozen
 from ..language.procedures import own_copy
 from .averages import Sample
 from .history import Aim, Games, Milestone
 from .intervals import Interval, Probability, share
+from .keys import key_among
 from .stamp import Stamped
 from .tables import ReadOnly, is_number, natural_order
 
@@ -115,26 +115,7 @@ class Estimate(Stamped):
         return {type(outcome): outcome for outcome in self.counts}
 
     def _key(self, asked: object) -> Outcome:
-        """The outcome as it was counted. A question that could only be answered wrongly is refused."""
-        if isinstance(asked, str) and str not in self._kinds:
-            asked = Pile(asked) if Pile in self._kinds else Card(asked) if Card in self._kinds else asked
-        try:
-            key = outcome_of(asked)
-        except BadInput:
-            raise WrongKind(
-                f"{asked!r:.60} is not an outcome: give an int, bool, float, string, card, pile or tuple"
-            ) from None
-        for seen in self._kinds.values():
-            pair: Tally[int] = Tally()
-            try:
-                pair.add(seen, 1)
-                pair.add(key, 1)
-            except WrongKind:
-                raise WrongKind(
-                    f"{self.name} returns outcomes like {seen!r}, so it cannot be asked for {asked!r}: "
-                    "bools and numbers are different outcomes"
-                ) from None
-        return key
+        return key_among(self.name, asked, self._kinds.values())
 
     def __hash__(self) -> int:
         return hash((self.name, self.seed, self.trials))

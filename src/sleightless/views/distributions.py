@@ -216,7 +216,7 @@ def check_findings(check: Comparison) -> list[tuple[str, str]]:
         found.append((text, "bold red"))
     elif not sampled.kept:
         found.append(("assume() kept no simulated run, so the odds are not checked.", "yellow"))
-    else:
+    elif check.exact:
         found.append(("The simulation agrees. By luck, about one 95% interval in 20 misses.", "green"))
     if UNFINISHED in sampled.counts:
         steps = words.counted(sampled.max_steps, "step")
