@@ -41,7 +41,7 @@ class Order(NamedTuple):
     shuffle: str | None
 
     def table(self, procedure: Procedure) -> Table:
-        options = self._asdict() | {"shuffle": shuffle_named(self.shuffle)}
+        options: dict[str, Any] = self._asdict() | {"shuffle": shuffle_named(self.shuffle)}
         return Table(procedure, **options)
 
 

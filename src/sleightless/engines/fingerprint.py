@@ -7,6 +7,7 @@ version of Python leave it alone. Only a function without source is taken by its
 from __future__ import annotations
 
 import ast
+import copy
 import dataclasses
 import enum
 import functools
@@ -174,7 +175,8 @@ class Belongings:
         attributes = {name for op, name in used if op in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")}
         if node:
             words: set[str] = set()
-            arguments = ast.arguments(**vars(node.args) | {"defaults": [], "kw_defaults": []})
+            arguments = copy.copy(node.args)
+            arguments.defaults, arguments.kw_defaults = [], []  # they are taken by their values
             body = _shape([arguments, node.body], words)
             names, attributes = names & words, attributes & words
         else:

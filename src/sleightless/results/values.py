@@ -35,7 +35,7 @@ class Unsaved:
     text: str
 
     def __eq__(self, other: object) -> bool:
-        return value_data(other) == {"python": self.text}
+        return bool(value_data(other) == {"python": self.text})
 
     def __hash__(self) -> int:
         return hash(self.text)
@@ -153,8 +153,9 @@ def _card(sign: str, face_up: bool) -> Card:
 def _tuple_type(name: str, fields: tuple[str, ...]) -> Any:
     """A class like the user's NamedTuple, whose values equal that one's."""
     kind: Any = collections.namedtuple(name, fields, rename=True)  # type: ignore[misc]
-    kind.__reduce__ = lambda self: (_named, (name, fields, tuple(self)))
-    return kind
+    return type(
+        name, (kind,), {"__slots__": (), "__reduce__": lambda self: (_named, (name, fields, tuple(self)))}
+    )
 
 
 def _named(name: str, fields: tuple[str, ...], items: tuple[Any, ...]) -> Any:

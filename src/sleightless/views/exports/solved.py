@@ -22,7 +22,7 @@ _SIMULATED: Final = ("simulated", "95% low", "95% high")
 
 
 def _paper(result: Solved, lead: str, *more: tuple[str, Cell], **parts: Any) -> Paper:
-    how = [
+    how: list[tuple[str, Cell]] = [
         ("Method", f"{lead} {result.method}"),
         ("States", result.states),
         ("Seconds", round(result.seconds, 3)),
