@@ -202,6 +202,14 @@ def test_long_jobs_are_few_block_nothing_and_end_with_their_page(server, folder)
     assert "done" in server.job("simulate", procedure="simon", trials="10")
 
 
+def test_stop_ends_a_simulation_that_has_nothing_to_hand_in(server, folder):
+    with server.start("simulate", procedure="tricks.py:stuck", **{"set.mark": "stop"}) as lines:
+        job, worker = json.loads(lines.readline())["job"], stuck_worker(folder, "stop")
+        assert status_of(server, f"/_internal/jobs/{job}/stop", "") == 204
+        assert [json.loads(line) for line in lines][-1] == {"error": "Stopped."}
+    assert is_gone(worker)
+
+
 @pytest.mark.parametrize(("name", "message"), [("greedy", "more than 0.25 GB"), ("stuck", "more than 0.5 s")])
 def test_memory_and_time_are_limited(folder, name, message):
     async def job():

@@ -18,7 +18,7 @@ from . import limits
 Data: TypeAlias = dict[str, Any]
 
 _WATCH_SECONDS: Final = 0.1
-_GRACE_SECONDS: Final = 3  # for a job that was asked to stop to hand in what it has
+_GRACE_SECONDS: Final = 30  # for a job that was asked to stop to hand in what it has
 _IDLE_BYTES: Final = 500 * 2**20  # a worker that has grown past this is not kept for another job
 
 
@@ -56,6 +56,7 @@ class Worker:
     def __init__(self, process: asyncio.subprocess.Process, edition: int) -> None:
         self.process, self.edition = process, edition
         self.ended_for = ""
+        self.has_progress = False
 
     def tell(self, message: Data) -> None:
         assert self.process.stdin
@@ -115,8 +116,10 @@ class Crew:
             watch = asyncio.create_task(self._watch(worker, stop or asyncio.Event()))
             message: Data = {}
             try:
+                worker.has_progress = False
                 worker.tell(request)
                 while not {"done", "error"} & (message := await worker.hear()).keys():
+                    worker.has_progress |= "progress" in message
                     yield message
             finally:
                 watch.cancel()
@@ -176,5 +179,5 @@ class Crew:
                 return worker.end(reason)
             if not reason and (late or stop.is_set()):
                 worker.tell({"stop": True})
-                deadline = time.monotonic() + _GRACE_SECONDS
+                deadline = time.monotonic() + _GRACE_SECONDS * worker.has_progress
                 reason = f"The job was ended: it took more than {self.seconds:,g} s." if late else "Stopped."

@@ -62,6 +62,12 @@ export function oddsView(entry, given, signal) {
     stopButton.disabled = !how;
   }
 
+  function finish(id) {
+    stop(id);
+    running();
+    fill(exactly, h("span.waiting", {}, "Stopping…"));
+  }
+
   async function simulate(settings) {
     fields = { ...settings, scale: fields.scale };
     remember("odds", entry.name, fields);
@@ -75,12 +81,13 @@ export function oddsView(entry, given, signal) {
     meter.value = 0;
     result.scrollIntoView({ block: "nearest" });
     const answer = await job("simulate", { procedure: entry.name, ...fields, beside: solved.job }, nextTurn(), (message) => {
-      if (message.job) running(() => stop(message.job));
+      if (message.job) running(() => finish(message.job));
       if (message.note) notes.append(h("pre.panel", {}, message.note));
       if (message.progress) draw(message.progress);
     });
     running();
     meter.hidden = true;
+    fill(exactly);
     if (answer.error) {
       result.hidden = true;
       return fill(trouble, failure(answer, entry, fields));
