@@ -82,7 +82,24 @@ FOUND = {
             k = 3
         return (k, m, n) if n > 5 else (k, n)
     """,
+    "one number, known better on one of two ways out": """
+        def rank():
+            n = deck.top.rank
+            if n != 3:
+                return n
+            deck.reverse()
+            return n
+        return rank(), deck.top
+    """,
+    "a small number shifted a long way": "return deck.top.rank >> 200, deck.top.rank >> 40 * deck[1].suit + 90",
     "a union with a constant set": "return len(set(STANDARD[:3]) | set()), len({1, 2} | {deck.top.rank})",
+    "a constant list that a loop hands from name to name": """
+        kept = [1, 2, 3]
+        for _ in deck[:3]:
+            other = kept
+            kept = other
+        return kept[deck.top.rank % 3]
+    """,
     "arithmetic on the largest of a list": "return max([c.rank for c in deck[:3]]) - min(deck[:2]).rank",
 }
 

@@ -85,7 +85,7 @@ class Bench(Table):
 def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=False):
     """Raise a Fault unless all engines agree. Gives figures that show how much that agreement means."""
     try:
-        program = translate(procedure)
+        translate(procedure)
     except Broken as broken:
         raise broken.__cause__ from None
     except Unsupported as refusal:
@@ -93,15 +93,16 @@ def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=Fal
     scalar = Bench(procedure, "scalar", max_steps, processor)
     expected = [scalar.play(scalar.dealer(game)) for game in range(games)]
     scalar.check(expected, 0, games)
-    needless = [outcome for outcome in scalar.bailed if outcome != ERROR]
-    if not may_bail and set(needless) - ({UNFINISHED} if program.rough_steps else set()):
+    # A game that runs away may well outgrow a list before its steps are spent.
+    needless = [outcome for outcome in scalar.bailed if outcome not in (ERROR, UNFINISHED)]
+    if needless and not may_bail:
         raise Fault(f"scalar code bails for no reason\nCPython gives {spelled(needless[0])}")
     figures = Counter(
         {
             "programs compiled": 1,
             "games": games,
             "games that raise an error": expected.count(ERROR),
-            "other games left to CPython": len(needless),
+            "other games left to CPython": len(scalar.bailed) - scalar.bailed.count(ERROR),
         }
     )
     tables = [scalar]

@@ -72,6 +72,7 @@ EXPRESSIONS = {
         (`int` + `int`); (`int` - `int`); (`int` * `few`); (`int` * `int` % 1009); (-`int`); (~`int`)
         (`int` // 3); (`int` % 5); (`int` // -2); (`int` % -7); (`int` // 4); (`int` % 8)
         (`int` // (`int` or 2)); (`int` % (`int` or -3)); (`int` << `few`); (`int` >> `few`)
+        (`int` >> `few` * 70); (1 << `card`.rank)
         (`int` & `int`); (`int` | `int`); (`int` ^ `int`); (`few` ** 2); (2 ** `few`); (`bool` + `int`)
         abs(`int`); min(`int`, `int`); max(`int`, `int`, `int`); (`int`).bit_length(); int(`bool`)
         (`int` if `bool` else `int`); (`int` or `int`); (`int` and `int`); divmod(`int`, 3)[`bool`]
@@ -274,6 +275,27 @@ if `bool`:
     `block`
 else:
     `block`
+
+if `$int` == `few`:
+    `block`
+else:
+    `block`
+
+if `$int` != `few`:
+    `leave`
+
+if `$int` < `$int` <= 4:
+    `block`
+
+if len(`$pile`) == `few`:
+    `block`
+
+`x=int` = `card`.rank % 4
+if `x` != 2:
+    `$int` = `x`
+else:
+    `block+`
+`block+`
 
 if `int` % 3 == 0:
     `block`

@@ -287,7 +287,8 @@ class Lanes(Arithmetic):
         alike = all(value.origin == first.origin for value in values)
         if alike and old and old.origin == first.origin:
             return within(old, min(v.lo for v in values), max(v.hi for v in values))
-        blend = parted and (not alike or any(arrival.repeats for arrival, _ in found))
+        same = alike and all(value.reg == first.reg for value in values)
+        blend = parted and (not same or any(arrival.repeats for arrival, _ in found))
         varying = blend or any(value.varying for value in values)
         for i, (arrival, value) in enumerate(found if varying else ()):
             with f.filling(arrival.gap):

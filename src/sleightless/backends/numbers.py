@@ -184,13 +184,13 @@ class Arithmetic:
             return self._divide(name, x, y)
         if name == "shl":
             self.require(self.compare("le", y, whole(62)))
-            y = self._clipped(y, 62)
+            y = self._clipped(y, min(max(y.hi, 0), 62))
             kind = self.type_for(y, hi=1 << y.hi)
             return self.binary(
                 "mul", x, self.ranged(self.f.op("shl", kind(1), self.reg(y, kind)), 1 << y.lo, 1 << y.hi)
             )
         if name == "shr":
-            y = self._clipped(y, self.type_for(x, y).bits - 1)
+            y = self._clipped(y, self.type_for(x, varying=y.varying).bits - 1)
         if name in ("min", "max") and (x.hi <= y.lo or y.hi <= x.lo):
             return x if (x.hi <= y.lo) == (name == "min") else y
         if y.known and y.lo == 0 and name in ("add", "sub"):

@@ -73,7 +73,9 @@ def binary(c: Translator, sign: ast.operator, x: Value, y: Value, in_place: bool
         p, q = number(left), number(right)
         if p is not None and q is not None:
             return _numbers(c, name, function, p, q)
-        if NONE.shape in (left.shape, right.shape):
+        if NONE.shape in (left.shape, right.shape) and type not in map(
+            python_type, (left.shape, right.shape)
+        ):
             c.bail()
         if made := _collections(c, name, left, right):
             return made

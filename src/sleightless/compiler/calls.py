@@ -16,7 +16,19 @@ from .folding import fold, is_plain_tuple
 from .ir import ROW
 from .ownership import is_ours
 from .scopes import Closure, positional
-from .shapes import NONE, Either, Fixed, Group, Seq, Transient, Value, constant, group, members, row_kinds
+from .shapes import (
+    Either,
+    Fixed,
+    Group,
+    Seq,
+    Transient,
+    Value,
+    constant,
+    group,
+    members,
+    python_type,
+    row_kinds,
+)
 from .signals import Unsupported
 from .translator import Handler, Translator
 from .wording import refusal_to_call
@@ -61,7 +73,7 @@ def consumes(callee: Value) -> bool:
 
 def call(c: Translator, callee: Value, args: Sequence[Value], named: Mapping[str, Value]) -> Value:
     def enter(option: Value) -> Value:
-        if not isinstance(option.shape, Fixed) or option.shape == NONE.shape:
+        if python_type(option.shape) is type(None) or not isinstance(option.shape, Fixed):
             c.bail()
         target = option.shape.value
         if isinstance(target, Method):

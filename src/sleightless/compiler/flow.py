@@ -15,7 +15,22 @@ from typing import NamedTuple, NoReturn, TypeAlias
 from . import ir
 from .algebra import FALSE, TRUE, negate, op, size
 from .ir import Code, Expr, Kind, Var
-from .shapes import MUDDLE, NONE, UNBOUND, Either, Shape, Value, coerce, join, kinds, members, pick, transient
+from .shapes import (
+    MUDDLE,
+    NONE,
+    UNBOUND,
+    Either,
+    Shape,
+    Value,
+    coerce,
+    join,
+    kinds,
+    members,
+    pick,
+    recall,
+    transient,
+    within,
+)
 from .signals import Dead, Unsupported
 
 MAX_STATEMENTS = 100_000
@@ -173,7 +188,11 @@ class Flow:
         return changed
 
     def _widened(self, one: Shape, other: Shape) -> Shape:
-        return MUDDLE if transient(one) or transient(other) else join([one, other])
+        if transient(one) or transient(other):
+            return MUDDLE
+        for inner in within(one):  # the shape outlives this pass, and a loan's constant does not
+            recall(inner)
+        return join([one, other])
 
     def _switch(
         self,

@@ -31,7 +31,7 @@ from .wording import a
 MISSING = constant(prelude.MISSING)
 ZERO, ONE, NO, EMPTY = constant(0), constant(1), constant(False), constant(())
 
-PURE.update({id(function): False for function in (Fraction, frozenset, ord, chr, math.fsum)})
+PURE.update({id(function): False for function in (Fraction, ord, chr, math.fsum)})
 
 
 def numeric(c: Translator, value: Value, handle: Callable[[Expr], Value]) -> Value:
@@ -352,4 +352,4 @@ def _text(function: Callable[..., str], c: Translator, value: Value, /) -> Value
 
 for _writer in str, repr, bin:
     knows(_writer)(partial(_text, _writer))
-PURE.update({id(function): True for function in (set, any, all)})
+PURE.update({id(function): True for function in (set, frozenset, any, all)})

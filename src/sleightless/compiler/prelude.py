@@ -28,6 +28,8 @@ def total(items: Any, start: Any) -> Any:
 
 def compensated_total(items: Any, start: Any) -> Any:
     """Neumaier's summation, as CPython has it from 3.12 on."""
+    if isinstance(start, bool):
+        return total(items, start)
     lost = 0.0
     for item in items:
         new = start + item

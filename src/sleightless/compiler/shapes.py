@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from ..language.cards import Card, code_of
-from ..language.piles import Pile
 from .algebra import fits, lookup, op
 from .ir import BOOL, CARD, FLOAT, INT, ROW, Expr, Kind, Lit
 from .signals import Restart, Unsupported
@@ -129,7 +128,6 @@ class Opaque:
 Shape: TypeAlias = Fixed | Plain | Group | Seq | Either | Opaque
 
 CARDS = Cell(Plain(CARD))
-PILE = Seq(Pile, CARDS)
 TEXT = Opaque(
     "text that is put together during the run",
     "work with the numbers or cards themselves, or look the text up in a constant table",
@@ -259,7 +257,7 @@ def join(shapes: Sequence[Shape]) -> Shape:
     families: dict[Hashable, list[Shape]] = {}
     for shape in shapes:
         for option in shape.options if isinstance(shape, Either) else (shape,):
-            _recall(option)
+            recall(option)
             families.setdefault(family(option), []).append(option)
     if len(families) > MAX_OPTIONS:
         raise Unsupported(f"a value that is one of more than {MAX_OPTIONS} constants", "number them instead")
@@ -284,7 +282,7 @@ def _join_family(shapes: list[Shape]) -> Shape:
 
 def loosened(shape: Shape) -> Shape:
     """The shape with its constant numbers and cards made variable, as they are in a list."""
-    _recall(shape)
+    recall(shape)
     if isinstance(kin := family(shape), Kind):
         return Plain(kin)
     if isinstance(shape, Either):
@@ -339,7 +337,7 @@ def nothing(kind: Kind) -> Lit:
     return Lit(False if kind is BOOL else 0.0 if kind is FLOAT else 0, kind)
 
 
-def _recall(shape: Shape) -> None:
+def recall(shape: Shape) -> None:
     if isinstance(shape, Fixed) and shape.loan:
         shape.loan.recall()
 
