@@ -11,9 +11,10 @@ from .errors import BadInput, OutOfCards, WrongKind
 
 
 class Primitives(Sequence[Card]):
-    __slots__ = ("_cards", "_frozen")
+    __slots__ = ("_cards", "_frozen", "_hash")
     _cards: list[Card]
     _frozen: bool
+    _hash: int
 
     @classmethod
     def _of(cls, cards: list[Card], frozen: bool = False) -> Self:
@@ -100,7 +101,9 @@ class Primitives(Sequence[Card]):
     def __hash__(self) -> int:
         if not self._frozen:
             raise WrongKind("a pile that can still change cannot be a key: use tuple(pile)")
-        return hash(tuple([card._key for card in self._cards]))
+        if not hasattr(self, "_hash"):  # an outcome is looked up many times
+            self._hash = hash(tuple([card._key for card in self._cards]))
+        return self._hash
 
     def copy(self) -> Self:
         return self._of(self._cards.copy())

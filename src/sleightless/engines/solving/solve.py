@@ -88,7 +88,7 @@ class _Search:
         try:
             if not self._explore(FIRST_LOOK):
                 if sample():
-                    return self._survey("a run found by simulation", None, {}, "")
+                    return self._survey("playing random runs", None, {}, "")
                 if survey := self._short_cut():
                     return survey
                 self._explore(math.inf)
