@@ -91,7 +91,7 @@ FOUND = {
             return n
         return rank(), deck.top
     """,
-    "a small number shifted a long way": "return deck.top.rank >> 200, deck.top.rank >> 40 * deck[1].suit + 90",
+    "a small number shifted a long way": "return deck.top.rank >> 200, deck.top.rank >> 80 * deck[1].suit",
     "a union with a constant set": "return len(set(STANDARD[:3]) | set()), len({1, 2} | {deck.top.rank})",
     "a constant list that a loop hands from name to name": """
         kept = [1, 2, 3]
