@@ -283,6 +283,13 @@ def test_ctrl_c_keeps_the_bounds(either):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
+def test_an_allocation_that_fails_is_a_spent_budget(monkeypatch):
+    monkeypatch.setattr(solve, "solve", mock.Mock(side_effect=MemoryError))
+    with pytest.raises(sl.BudgetExceeded, match="memory") as caught:
+        sl.exact(die)
+    assert caught.value.bounds[1] == (0, 1)
+
+
 def test_the_memory_limit_ends_the_search():
     line = ["exact", f"{EXAMPLES}:kruskal_ten", "--max-memory", "40MB", "--json"]
     done = subprocess.run([sys.executable, "-m", "sleightless", *line], capture_output=True, text=True)

@@ -12,14 +12,14 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Final, TypeAlias
 
 from ..compiler.ownership import is_ours
 from ..compiler.signals import Unsupported
 from ..language.decisions import RandomDealer
 from ..language.errors import BadInput, ProcedureError, SleightlessError, WrongKind
-from ..language.outcomes import ENDLESS, UNFINISHED, Outcome
+from ..language.outcomes import ENDLESS, UNFINISHED, Outcome, Tally
 from ..language.procedures import Procedure
 from ..results.averages import as_float
 from ..results.run import Decision, Run
@@ -65,6 +65,11 @@ class Inquiry:
         self, refutes: Refutes | None = None, *, glance: float = math.inf, sample: Callable[[], bool] = bool
     ) -> Survey:
         """From the compiled procedure, or failing that under CPython for at most `glance` seconds."""
+        with suppress(MemoryError):  # one allocation can outrun the budget's checks
+            return self._survey(refutes, glance, sample)
+        return Survey(Tally(), False, "a method that was given up", False, {}, set(), spent="memory")
+
+    def _survey(self, refutes: Refutes | None, glance: float, sample: Callable[[], bool]) -> Survey:
         if self.compiles:
             from .counting import why
             from .solving.solve import solve
