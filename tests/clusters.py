@@ -1,6 +1,7 @@
 """A real Dask scheduler and worker processes, on loopback, with no dashboard."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -18,14 +19,21 @@ def cluster(folder, workers=2):
     """
     processes, file = [], folder / "scheduler.json"
 
-    def start(*words):
+    def start(*words, **settings):
         command = [*DASK, *words, *LOOPBACK, "--scheduler-file", str(file)]
         processes.append(
-            subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            subprocess.Popen(
+                command,
+                cwd=folder,
+                env=os.environ | settings,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
         )
 
     try:
-        start("scheduler", "--port", "0")
+        # Otherwise the scheduler may spend 30 s trying to fetch an answer from a worker that was killed.
+        start("scheduler", "--port", "0", DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT="3s")
         for _ in range(workers):
             start("worker", "--nthreads", "1", "--no-nanny", "--local-directory", str(folder))
         deadline = time.monotonic() + 60

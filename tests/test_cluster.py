@@ -124,7 +124,6 @@ def test_a_sweep_spreads(dask, question, options):
 
 
 def test_a_worker_killed_midway_changes_nothing_and_few_tasks_are_ever_held(dask, monkeypatch):
-    """The last to use the cluster."""
     monkeypatch.setattr(clusters, "REMOTE_SECONDS", 0.05)
     client, (_, victim, _) = dask
     tasks, killed_at = [], []
@@ -144,6 +143,25 @@ def test_a_worker_killed_midway_changes_nothing_and_few_tasks_are_ever_held(dask
         GAME, trials=spread.trials, seed=7, threads=1
     )
     assert max(tasks) <= 4 * errands.SENT_PER_HAND * 2
+
+
+def test_when_the_scheduler_is_lost_this_machine_finishes_the_run(dask):
+    """The last to use the cluster."""
+    scheduler, lost_at = dask[1][0], []
+
+    def progress(so_far):
+        if so_far.trials and not lost_at:
+            scheduler.kill()
+            lost_at.append(so_far.trials)
+        lost_at.extend([so_far.trials] * bool(told))
+        return bool(told) and so_far.trials > lost_at[1]
+
+    with (
+        Client(dask[0].scheduler.address, timeout=2, set_as_default=False) as client,
+        pytest.warns(Notice, match="done on this machine") as told,
+    ):
+        part = sl.simulate(GAME, trials=10**12, seed=7, executor=client, progress=progress)
+    assert part.counts == sl.simulate(GAME, trials=part.trials, seed=7).counts
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -25,7 +25,8 @@ def connected(address: str | None) -> Iterator[Any]:
         from distributed import Client
     except ImportError:
         raise BadInput("--scheduler needs Dask: install the extra, as in pip install '.[cluster]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters is told in our own words
+    for log in "distributed", "distributed.client":
+        logging.getLogger(log).setLevel(logging.CRITICAL)  # what matters is told in our own words
     try:
         client: Any = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except Exception as error:

@@ -77,8 +77,7 @@ class Courier:
         try:
             errand.future = self._executor.submit(_attempt, *errand.call, **self._options)
         except Exception as error:
-            errand.future = Future()
-            errand.future.set_exception(error)
+            errand.future = _failed(error)
         return self._watch(errand)
 
     def answers(self) -> dict[Errand, Any]:
@@ -87,6 +86,9 @@ class Courier:
         self._news.clear()
         answers, lately = {}, time.perf_counter() - FORGET_SECONDS
         self._heard = {hand: last for hand, last in self._heard.items() if last > lately}
+        if getattr(self._executor, "status", None) == "closed":  # Dask leaves some futures pending for good
+            for errand in (errand for errand in self._out if not errand.failure):
+                errand.future = _failed(ConnectionError("the scheduler is gone"))
         for errand in [errand for errand in self._out if errand.future.done()]:
             self._out.remove(errand)
             if errand.failure:
@@ -135,6 +137,12 @@ class Courier:
         if not self._complained:
             self._complained = True
             warnings.warn(f"work that the workers fail is done on this machine: {failure:.500}", Notice, 2)
+
+
+def _failed(error: Exception) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_exception(error)
+    return future
 
 
 def _attempt(

@@ -131,7 +131,7 @@ def reading(path: Path, types: TupleTypes | None = None) -> Iterator[Record]:
     """The record in a result file. Whatever proves wrong with it, within this block, is told as BadInput."""
     data = _parsed(path)
     if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise BadInput(f"{path} is not a Sleightless result: save one with --out FILE.json")
+        raise BadInput(f'{path} is not a Sleightless result, which is JSON with "format": "{FORMAT}"')
     try:
         record = Record(data, types=types)
         if record.count("version") > VERSION:
@@ -168,6 +168,8 @@ def _parsed(path: Path) -> Any:
     if not text.strip():
         raise BadInput(f"{path} is empty")
     if not text.lstrip().startswith("{"):
+        if f'"format": "{FORMAT}"' in text:
+            raise BadInput(f"{path} has other text before its result: remove all before the opening {{")
         return None
     try:
         return json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_not_json)

@@ -80,7 +80,10 @@ def exported(result: object, kind: str, *, convergence: bool = False, outcome: O
     if kind == "xlsx":
         from .exports.workbook import as_workbook
 
-        return as_workbook(paper)
+        try:
+            return as_workbook(paper)
+        except OSError as error:  # its sheets pass through temporary files
+            raise BadInput(f"cannot make the workbook: {error.strerror}") from None
     if kind == "html":
         from .exports.page import as_page
 
