@@ -176,6 +176,9 @@ def test_the_exact_answer_is_overlaid(page):
     press(page, "Run")
     expect(page.locator(".chart .exact")).to_have_count(2)
     expect(page.get_by_role("row", name="True")).to_contain_text("7/60")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Report of the exact odds").click()
+    assert "7/60" in download.value.path().read_text("utf-8")
 
 
 def test_a_counterexample_opens_in_play(page):

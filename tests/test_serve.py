@@ -184,6 +184,14 @@ def test_odds_are_the_librarys_and_can_be_downloaded(server):
     assert {row[0]: row[1] for row in sheet.iter_rows(min_row=2, values_only=True)} == dict(counts)
 
 
+def test_odds_out_of_reach_are_not_overlaid(server):
+    sample = server.job("simulate", procedure="one-handed", trials="100")
+    assert list(server.job("exact", procedure="one-handed", beside=sample["job"], seconds="1")["done"]) == [
+        "beyond"
+    ]
+    assert "no longer kept" in server.job("exact", procedure="simon", beside=sample["job"])["error"]
+
+
 def test_a_procedure_that_prints_or_dies_harms_nothing(server):
     assert "status 9" in server.job("play", procedure="tricks.py:crashing")["error"]
     assert server.job("play", procedure="tricks.py:noisy")["done"]["ending"]["title"] == "Outcome: 7"

@@ -39,7 +39,7 @@ function diamond(x, y, r) {
 }
 
 function hint({ label, sampled, exact }) {
-  const parts = [sampled && `sampled ${sampled.text} (${sampled.interval})`, exact && `exactly ${exact.text}`];
+  const parts = [sampled && `sampled ${sampled.text} (${sampled.interval})`, exact && `exact ≈ ${exact.text}`];
   return svg("title", {}, `${label}: ${parts.filter(Boolean).join("; ")}`);
 }
 
@@ -97,7 +97,7 @@ function flat({ rows }, width, em, log) {
     const { label, sampled, exact } = row;
     const [y, thick] = [n * step + 1.35 * em, step - 1.5 * em];
     const middle = y + thick / 2;
-    const figure = exact ? `${exact.text} exact` : `${sampled.text} (${sampled.interval})`;
+    const figure = exact ? `exact: ${exact.fraction.length < 14 ? `${exact.fraction} ` : ""}≈ ${exact.text}` : `${sampled.text} (${sampled.interval})`;
     const room = Math.max(letters - figure.length, 8);
     const name = label.length > room ? `${label.slice(0, room - 1)}…` : label;
     return svg(

@@ -26,7 +26,7 @@ export function parameterFields(entry, fields) {
     const options = kind === "switch" ? [["true", "yes"], ["false", "no"]] : undefined;
     const typed = fields[`set.${name}`] ?? text;
     const value = options ? String(/^(true|yes|on|1)$/i.test(typed)) : typed;
-    return field({ name: `set.${name}`, label: name, value, help, options, wide: text.length > 24, disabled: kind === "fixed" });
+    return field({ name: `set.${name}`, label: name, value, help: help.replace(/^./, (first) => first.toUpperCase()), options, wide: text.length > 24 || help.length > 70, disabled: kind === "fixed" });
   });
 }
 

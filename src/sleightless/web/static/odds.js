@@ -128,10 +128,10 @@ export function oddsView(entry, given, signal) {
     entry,
     fields,
     simulate,
+    h("div.fields", {}, parameterFields(entry, fields)),
     h(
       "div.fields",
       {},
-      parameterFields(entry, fields),
       field({ name: "trials", label: "Runs", value: fields.trials ?? "10M", help: "Such as 500 or 1B." }),
       field({ name: "seed", label: "Seed", value: fields.seed, placeholder: "any", help: "The same seed gives the same counts." }),
     ),

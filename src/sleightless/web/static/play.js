@@ -28,10 +28,10 @@ export function playView(entry, given, signal) {
   const log = h("ol.log");
   const counter = h("span.counter");
   const slider = h("input", { type: "range", min: 0, "aria-label": "Step", oninput: () => go(Number(slider.value)) });
-  const follow = h("select", { "aria-label": "Follow a card", onchange: () => change({ follow: follow.value }) });
+  const follow = h("select", { "aria-label": "Follow a card", onchange: () => change({ follow: follow.value }) }, h("option", { value: "" }, "Follow a card…"));
   const views = [["xray", "X-ray"], ["audience", "Audience"]].map(([view, label]) => button(label, () => change({ view })));
   const runButton = button("Run", () => (timer ? go(at) : roll(at === last() ? 0 : at + 1)), { class: "run", title: "Run or pause (space)" });
-  const undoButton = button("Undo choice", undo, { title: "Take back the last choice (U)" });
+  const undoButton = button("Undo choice", undo, { title: "Take back the last choice (U)", disabled: true });
   const [first, back, next, end] = [
     ["«", "First step", () => 0],
     ["‹", "Back", () => at - 1],
@@ -52,7 +52,7 @@ export function playView(entry, given, signal) {
     fields = wanted;
     if (answer.error) {
       scene = undefined;
-      setUp.open = true;
+      setUp.open = undoButton.disabled = follow.disabled = true;
       return fill(log);
     }
     run = answer.done;
@@ -60,7 +60,7 @@ export function playView(entry, given, signal) {
     scene = framesOf(run);
     setUpForm.elements.seed.value = fields.seed;
     const faces = Object.keys(run.names).filter((face) => scene.faces.has(face));
-    fill(follow, h("option", { value: "" }, "Follow a card…"), faces.map((face) => h("option", { value: face }, run.names[face])));
+    fill(follow, follow.firstChild, faces.map((face) => h("option", { value: face }, run.names[face])));
     slider.max = last();
     arrive();
   }

@@ -5,7 +5,9 @@ import { link, setUpOf } from "./links.js";
 
 /** A table whose first column names its rows. It scrolls sideways where it does not fit. */
 export function gridOf({ title, columns, rows }) {
-  const row = ([name, ...cells]) => h("tr", {}, h("th", { scope: "row" }, name), cells.map((cell) => h("td", { class: cell.length > 30 && "long" }, cell)));
+  // A long fraction breaks at its stroke first.
+  const figure = (cell) => h("td", { class: cell.length > 30 && "long" }, cell.split(/(?=\/)/).map((part) => [part, h("wbr")]));
+  const row = ([name, ...cells]) => h("tr", {}, h("th", { scope: "row" }, name), cells.map(figure));
   const head = h("tr", {}, columns.map((column) => h("th", { scope: "col" }, column)));
   const table = h("table", {}, h("thead", {}, head), h("tbody", {}, rows.map(row)));
   return h("div.scroller", { tabindex: 0, role: "group", "aria-label": title }, table);

@@ -4,7 +4,7 @@ import { cardOf, faceOf, isUp, pileOf } from "./cards.js";
 import { calm, fill, h } from "./dom.js";
 import { drawPaths, legendOf, pathsOn } from "./paths.js";
 
-const CLUTTER = 17; // a given pile of this many cards that is only ever copied is left off the table
+const CLUTTER = 17; // a given pile of this many cards that never changes is shown only while it is read
 const MOST_FLYING = 160;
 
 export class Table {
@@ -25,7 +25,7 @@ export class Table {
       const walked = scene.walks.some((walk) => walk.on === pile);
       const paths = how.xray ? pathsOn(pile, scene.walks, frame.index) : [];
       const spare = inPlay && scene.still.has(name) && !walked;
-      if (spare && pile.cards.length >= CLUTTER && !pile.seen.size) continue;
+      if (spare && pile.cards.length >= CLUTTER && !lit.size && !isDealt(pile)) continue;
       const items = pile.cards.map((card, n) => {
         const seen = pile.seen.get(n + 1) <= frame.index;
         const marks = { seen, lit: lit.has(n + 1), paths: paths.filter((path) => path.positions.includes(n + 1)) };
