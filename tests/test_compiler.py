@@ -52,7 +52,7 @@ COMPILES = {
         n / m, n / 4 + 0.1, n * 0.1 - m, -(n / 8), abs(n / 3), n / 2 == n // 2, n / 2 < m, float(n)
         round(n / 2), round(n / 8, 2), round(n * 0.335, 2), int(n / m), n / 2 // m, n / 2 % m, 2**m
         sum(r / 10 for r in ranks), sum([0.1] * abs(n)), sum([1e16, n / 3, -1e16]), sum([0.1, n, 0.2])
-        sum([0.1] * abs(n), True)
+        sum([0.1] * (n + 10), True)
         math.sqrt(abs(n)), math.floor(n / m), abs(n) ** 0.5, min(float("inf"), n / 2), math.prod(ranks)
     """,
     "cards and piles": """

@@ -55,7 +55,7 @@ def literal(value: Any, kind: ir.Kind) -> Num:
 
 
 def lanes_for(lo: int, hi: int) -> Type:
-    needed = max(hi, ~lo, 0).bit_length() + 1
+    needed = max(hi, -1 - lo, 0).bit_length() + 1
     return next((kind for kind in (I8, I16, I32) if needed <= kind.bits), I64).times(LANES)
 
 
