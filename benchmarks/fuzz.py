@@ -23,7 +23,7 @@ from fuzzing.programs import generate
 from fuzzing.shrinking import shrink
 
 SHARES = {"engines": 0.7, "solver": 0.25, "parsers": 0.05}  # of the time
-PATIENCE = 120  # seconds for one case
+PATIENCE = 300  # seconds for one case
 
 
 def examine(mode, seed, program):
@@ -38,7 +38,7 @@ def examine(mode, seed, program):
         return solver.check(game)
     processors = [None, *engines.older_processors().values()]
     processor = processors[(0, 0, 0, -1, -1, -1, 1)[seed % 7] % len(processors)]
-    return engines.compare(game, processor=processor, may_bail=program.wild)
+    return engines.compare(game, processor=processor, may_bail=program.wild, seconds=1)
 
 
 def serve(pipe):

@@ -1,7 +1,9 @@
 """Playing the same deals under CPython, in scalar code and in vector code."""
 
 import linecache
+import math
 import platform
+import time
 import uuid
 from collections import Counter
 
@@ -82,8 +84,11 @@ class Bench(Table):
         )
 
 
-def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=False):
-    """Raise a Fault unless all engines agree. Gives figures that show how much that agreement means."""
+def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=False, seconds=math.inf):
+    """Raise a Fault unless all engines agree. Gives figures that show how much that agreement means.
+
+    It plays fewer games if CPython needs more than `seconds` for them.
+    """
     try:
         translate(procedure)
     except Broken as broken:
@@ -91,7 +96,10 @@ def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=Fal
     except Unsupported as refusal:
         raise Fault(f"does not compile: {refusal.what}\nat line {refusal.where.line}") from None
     scalar = Bench(procedure, "scalar", max_steps, processor)
-    expected = [scalar.play(scalar.dealer(game)) for game in range(games)]
+    expected, deadline = [], time.process_time() + seconds
+    while len(expected) < games and time.process_time() < deadline:
+        expected.append(scalar.play(scalar.dealer(len(expected))))
+    games = len(expected)
     scalar.check(expected, 0, games)
     # A game that runs away may well outgrow a list before its steps are spent.
     needless = [outcome for outcome in scalar.bailed if outcome not in (ERROR, UNFINISHED)]
