@@ -196,6 +196,14 @@ def test_nothing_is_forgotten_that_is_read_again(p):
     assert dict(sl.exact(p)) == every_run(p, 720)
 
 
+def test_a_choice_that_is_never_looked_at():
+    @procedure
+    def idle():
+        choose(range(1, 4))
+
+    assert dict(sl.exact(idle)) == {sl.HELD: 1}
+
+
 @pytest.fixture
 def short_cuts(monkeypatch):
     """Exploring gives way at once, as it does for a large procedure."""

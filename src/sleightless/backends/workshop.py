@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from ..compiler import ir
+from ..compiler.signals import Broken
 from .layout import BLOCK, LANES, Plan
 from .ledger import Ledger
 from .machine import Processor, native
@@ -35,6 +36,7 @@ class Workshop:
         self, program: ir.Program, plan: Plan, processor: Processor, deal_only: bool = False
     ) -> None:
         self._program, self._plan, self._processor = program, plan, processor
+        self.fault: Broken | None = None  # of ours, if that is why there is no vector code
         self._ledger = Ledger(program)
         text, rows = (_ALWAYS_BAIL, 64) if deal_only else scalar_module(program, plan, self._ledger)
         self._scalar = Compiled(native(text, processor), rows)
@@ -66,7 +68,8 @@ class Workshop:
             return None
         try:
             compiled, sample = self.vector()
-        except NoVector:
+        except NoVector as refusal:
+            self.fault = refusal if isinstance(refusal, Broken) else None
             return None
         return compiled if sample.seconds < scalar.seconds else None
 

@@ -67,6 +67,8 @@ class Table:
         self.notice: str | None = None
         try:
             program = translate(procedure, shuffle=shuffle)
+            plan = self._plan(self._rehearse(procedure), program.decks)
+            self._workshop = Workshop(program, plan, processor or host(), deal_only=engine == "python")
         except Unsupported as refusal:
             if engine not in (None, "python"):
                 raise BadInput(f"the {engine} engine cannot run {procedure.name}: {why(refusal)}") from None
@@ -74,8 +76,6 @@ class Table:
                 self.notice = f"{procedure.name} runs under CPython, which is far slower: {why(refusal)}"
             return
         self.chooses = program.chooses
-        plan = self._plan(self._rehearse(procedure), program.decks)
-        self._workshop = Workshop(program, plan, processor or host(), deal_only=engine == "python")
         if engine == "vector":
             try:
                 self._vector, _ = self._workshop.vector()
@@ -132,6 +132,8 @@ class Table:
     def _choose(self, workshop: Workshop, procedure: Procedure, trials: int) -> None:
         sample = workshop.sample(None)
         self._vector = workshop.faster_than(sample, trials)
+        if workshop.fault:
+            self.notice = f"{procedure.name} runs in scalar code: {why(workshop.fault)}"
         if sample.bailed > OFTEN:
             self.count(0, min(trials, 64))  # if they bail because of an error, that is the thing to say
             self.notice = (
@@ -173,9 +175,8 @@ class _Watched(Dealer):
     def shuffle(self, cards: list[Card]) -> list[Card]:
         if self._table._shuffle is None:
             return self._dealer.shuffle(cards)
-        with dealing(
-            self._dealer
-        ):  # so that a recording sees one shuffle, not the riffles that it is made of
+        # Past any recorder, which then sees one shuffle and not the riffles that it is made of.
+        with dealing(self._dealer):
             self._table._shuffle(pile := Pile(cards))
         return list(pile)
 

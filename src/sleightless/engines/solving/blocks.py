@@ -124,6 +124,9 @@ class Blocks:
         self._read = {
             site for stmt in ir.walk(program.code) for row in _rows_read(stmt) for site in aliases.of(row)
         }
+        for stmt in ir.walk(program.code):
+            if isinstance(stmt, ir.Assigns):
+                self.place(stmt.var)
         self._link(program.code, None)
         self._number(program.code[0])
         lines: list[str] = []

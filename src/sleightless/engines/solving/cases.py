@@ -41,6 +41,7 @@ class EveryCase(Table):
     ) -> None:
         self._budget, self._multiple = budget, multiple
         self.size = self.cases = 0
+        self._each = math.inf  # seconds, unless it compiles
         self.tally: Tally[int] = Tally()
         self.first_met: dict[Outcome, range] = {}  # some games, among which is each outcome's first
         super().__init__(procedure, seed=0, trials=0, max_steps=max_steps, shuffle=shuffle)
