@@ -26,7 +26,7 @@ from clusters import cluster
 LEAST_SHARE = 0.85
 SHORT_RUN = 10**7
 MOST_GROWTH = 1.1
-MOST_TASKS = 24  # six are out at a time, and the scheduler takes a moment to forget those that are done
+MOST_TASKS = 12  # six are out at a time, and the scheduler takes a moment to forget those that are done
 
 
 class Measured(NamedTuple):

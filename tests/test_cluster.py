@@ -142,7 +142,7 @@ def test_a_worker_killed_midway_changes_nothing_and_few_tasks_are_ever_held(dask
     assert dataclasses.replace(spread, stopped=False) == sl.simulate(
         GAME, trials=spread.trials, seed=7, threads=1
     )
-    assert max(tasks) <= 4 * errands.SENT_PER_HAND * 2
+    assert max(tasks) <= 3 * errands.SENT_PER_HAND * 2  # two hands, and the scheduler forgets a little late
 
 
 def test_when_the_scheduler_is_lost_this_machine_finishes_the_run(dask):

@@ -97,7 +97,7 @@ def test_json_tells_kinds_of_outcome_apart():
         {"card": "QH"},
         {"pile": "QH"},
         [1, 2],
-        {"fields": {"page": 22, "paragraph": 3}},
+        {"fields": {"page": 22, "paragraph": 3}, "name": "Place"},
         {"ending": "HELD"},
     ]
 

@@ -97,6 +97,7 @@ class Courier:
                 answers[errand] = errand.future
             elif (answer := self._collect(errand)) is not None:
                 answers[errand], self._answered = answer, True
+                errand.future = None  # so that the scheduler forgets it
         if not (self._answered or self._waited) and time.perf_counter() > self._overdue:
             self._waited = True
             warnings.warn("no worker has answered yet: are any running?", Notice, stacklevel=2)
