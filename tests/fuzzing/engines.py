@@ -94,6 +94,8 @@ def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=Fal
     except Broken as broken:
         raise broken.__cause__ from None
     except Unsupported as refusal:
+        if may_bail and refusal.what.endswith(" bits"):
+            return Counter({"programs with a constant too large to compile": 1})
         raise Fault(f"does not compile: {refusal.what}\nat line {refusal.where.line}") from None
     scalar = Bench(procedure, "scalar", max_steps, processor)
     expected, deadline = [], time.process_time() + seconds
