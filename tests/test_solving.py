@@ -204,6 +204,20 @@ def test_a_choice_that_is_never_looked_at():
     assert dict(sl.exact(idle)) == {sl.HELD: 1}
 
 
+def test_a_count_with_no_last_outcome_ends_with_close_bounds():
+    @procedure
+    def tosses():
+        n = 1
+        while chance([False, True]):
+            n += 1
+        return n
+
+    with pytest.raises(sl.BudgetExceeded) as caught:
+        sl.exact(tosses)
+    low, high = caught.value.bounds[3]
+    assert caught.value.bounds.spent == "rarity" and low == Fraction(1, 8) < high < low + Fraction(1, 10**30)
+
+
 @pytest.fixture
 def short_cuts(monkeypatch):
     """Exploring gives way at once, as it does for a large procedure."""

@@ -48,7 +48,7 @@ def outcome_of(returned: object) -> Outcome:
 
 def _settled(value: Any) -> Outcome:
     if type(value) in (int, bool, str) or value is None:
-        return value  # type: ignore[no-any-return]
+        return value
     if isinstance(value, Ending) and value is not REJECTED:
         return value
     if isinstance(value, float):

@@ -37,6 +37,8 @@ from .witness import Enough, PathDealer, hunt
 FIRST_LOOK = 0.4  # seconds for each method, before the next gets its turn
 QUICK = 2.0  # seconds of playing every case that are not worth trying to save
 AFTER_A_FAULT = 2.0  # seconds, in which it may still be found how often the fault comes
+# A count of tries until success has no last outcome. It is cut off after this many, once the rest are rare.
+LONG_TAIL, RARE = 2048, Fraction(1, 10**30)
 _WEIGHING_SECONDS, _WEIGHING_BYTES = 1.5e-6, 250  # kept back for each edge, and for each state
 
 Refutes = Callable[[set[Outcome]], bool]
@@ -73,7 +75,7 @@ class _Search:
         self._max_steps, self._refutes = max_steps, refutes
         self._machine = Machine(program, budget, max_steps)
         self._met: set[Outcome] = set()
-        self._ends_seen = 0
+        self._ends_seen, self._look_for_tail = 0, LONG_TAIL
         self._settled_by = math.inf  # the time after which there is no need to go on
         self._folding: Iterator[None] | None = None
         self._table: Table | None = None
@@ -134,6 +136,10 @@ class _Search:
         ends = self._graph.ends
         if len(ends) > MAX_OUTCOMES:
             raise too_many_outcomes()
+        if len(ends) >= self._look_for_tail and len(self._graph.path_to(next(reversed(ends)))) >= LONG_TAIL:
+            self._look_for_tail *= 2
+            if 1 - sum(weigh(self._graph, self._budget).values()) < RARE:
+                raise Spent("rarity")
         new = {end.outcome for end, _ in zip(reversed(ends.values()), range(len(ends) - self._ends_seen))}
         self._met |= {outcome for outcome in new if not isinstance(outcome, Unsettled)}
         self._ends_seen = len(ends)
