@@ -15,8 +15,8 @@ import pytest
 import sleightless as sl
 from sleightless import STANDARD, BadInput, Card, Pile, procedure
 from sleightless.cli import main
-from sleightless.cli.replays import code_of, read_replay
-from sleightless.cli.values import read_count, with_settings
+from sleightless.inputs.replays import code_of, read_replay
+from sleightless.inputs.values import read_count, with_settings
 
 HEAD = "from sleightless import *\n\n@procedure\n"
 TOP = HEAD + 'def top(cards: Pile = STANDARD):\n    """Top card ♠"""\n    return cards.shuffled().top.rank\n'

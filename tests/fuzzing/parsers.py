@@ -15,8 +15,8 @@ import openpyxl
 import sleightless as sl
 from sleightless import STANDARD, Card, Pile
 from sleightless.cli.ranges import read_over
-from sleightless.cli.replays import read_replay
-from sleightless.cli.values import read_count, with_settings
+from sleightless.inputs.replays import read_replay
+from sleightless.inputs.values import read_count, with_settings
 
 from .engines import Fault
 

@@ -34,9 +34,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return code
     except CycloptsError as error:
         usage = " ".join(["sleightless", *(error.command_chain or ()), "--help"])
-        return _fail(f"{error}\nSee: {usage}", status.BAD_INPUT)
+        return fail(f"{error}\nSee: {usage}", status.BAD_INPUT)
     except SleightlessError as error:
-        return _fail("\n".join([str(error), *getattr(error, "__notes__", ())]), status.BAD_INPUT)
+        return fail("\n".join([str(error), *getattr(error, "__notes__", ())]), status.BAD_INPUT)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return status.INTERRUPTED
@@ -71,7 +71,7 @@ def _version() -> str:
     return f"sleightless {__version__}"
 
 
-def _fail(message: str, code: int) -> int:
+def fail(message: str, code: int) -> int:
     from ..views.words import printable
 
     print("Error:", "\n".join(map(printable, message.expandtabs().split("\n"))), file=sys.stderr)

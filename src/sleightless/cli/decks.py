@@ -6,6 +6,7 @@ import os
 import re
 import sys
 
+from ..inputs.values import read_pile, with_settings
 from ..language.cards import NO_SUIT
 from ..language.errors import BadInput
 from ..language.notation.languages import language_called
@@ -13,7 +14,6 @@ from ..language.notation.text import differences
 from ..language.piles import STANDARD, Pile
 from ..language.procedures import Procedure
 from .flags import SetUp
-from .values import read_pile, with_settings
 
 
 def given_pile(text: str, settings: SetUp | None) -> Pile:

@@ -6,25 +6,24 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Final, ParamSpec, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, ParamSpec, TypeAlias
 
 from cyclopts import App, Parameter
 
+from ..inputs.values import read_count, read_counts, read_values
 from ..language.errors import BadInput
 from ..language.piles import Pile
 from . import status
-from .app import _fail
+from .app import fail
 from .commands import COMMANDS
 from .decks import given_pile
 from .flags import Json, Out, Settings, Target, flag
 from .outputs import Outputs
-from .values import read_count, read_counts, read_pile
 
 if TYPE_CHECKING:
     from ..results.splits import Split
 
 P = ParamSpec("P")
-_NUMBERS: Final = re.compile(r"([-+]?\d{1,18})(?:(?:\.\.\.?|-)([-+]?\d{1,18}))?")
 
 Values: TypeAlias = Annotated[
     str,
@@ -57,7 +56,7 @@ def _command(name: str, about: str) -> Callable[[Callable[P, int | None]], Calla
                 _tell(data, str(none), options.get("json"))
                 return status.REFUTED
             except BudgetExceeded as error:
-                return _fail(str(error), status.OUT_OF_BUDGET)
+                return fail(str(error), status.OUT_OF_BUDGET)
 
         app.command(answering, name=name, help=about, sort_key=len(list(app)), help_epilogue="")
         return answering
@@ -263,30 +262,6 @@ def route(
     outputs.deliver(found)
 
 
-def read_values(text: str, whole_list: bool = False) -> int | list[int] | Pile:
-    """Numbers and ranges of them, or cards. One number alone is a count, unless a `whole_list` is meant."""
-    from ..design.splitting import MAX_VALUES
-
-    words = (
-        re.sub(r"\s*(\.\.\.?| to )\s*", "..", text.replace("−", "-").strip("[]() ")).replace(",", " ").split()
-    )
-    ranges = [match for word in words if (match := _NUMBERS.fullmatch(word))]
-    if len(ranges) < len(words):
-        try:
-            return read_pile(text)
-        except BadInput as error:
-            raise BadInput(f"the values are neither whole numbers nor cards: {error}") from None
-    if len(ranges) == 1 and not ranges[0][2] and not whole_list:
-        return int(ranges[0][1])
-    values: list[int] = []
-    for match in ranges:
-        low, high = int(match[1]), int(match[2] or match[1])
-        if high < low:
-            raise BadInput(f"the range {match[0]} runs backwards: write {high}..{low}")
-        values += range(low, high + 1)[: MAX_VALUES + 1 - len(values)]  # enough to be refused
-    return values
-
-
 def _given_values(text: str) -> int | list[int] | Pile:
     return given_pile(text, None) if os.path.isfile(text) and not text.isdigit() else read_values(text)
 
@@ -300,7 +275,7 @@ def _is_function(text: str) -> bool:
 
 
 def _function(text: str) -> Any:
-    from .loading import load_module
+    from ..inputs.loading import load_module
 
     file, _, name = text.rpartition(":")
     found = vars(load_module(file)).get(name.replace("-", "_"))

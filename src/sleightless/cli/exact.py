@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Final, TypeAlias
 
 from cyclopts import Parameter
 
+from ..inputs.values import read_counts
 from ..language.errors import BadInput
 from . import status
 from .flags import Json, Out, Plot, Settings, Target, flag
-from .values import read_counts
 
 if TYPE_CHECKING:
     from ..language.procedures import Procedure

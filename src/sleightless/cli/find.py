@@ -4,10 +4,10 @@ import operator
 import re
 from typing import TYPE_CHECKING, Annotated, Any, Final
 
+from ..inputs.values import read_counts
 from ..language.errors import BadInput, SleightlessError
 from . import status
 from .flags import Engine, Json, MaxSteps, Out, Seed, Settings, Shuffle, Target, Threads, flag
-from .values import read_counts
 
 if TYPE_CHECKING:
     from ..language.procedures import Procedure

@@ -1,4 +1,4 @@
-"""The arguments that commands share. Numbers arrive as text and are read by `values`."""
+"""The arguments that commands share. Numbers arrive as text and are read by `inputs.values`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -16,12 +16,12 @@ def command(
     *,
     json: Json = False,
 ) -> None:
+    from ..inputs.loading import catalogue, load_module, procedures_in
     from ..language.errors import BadInput
     from ..views import words
     from ..views.data import dumps, values_data
     from ..views.show import current_page, show_lines
     from ..views.terminal import padded, widest
-    from .loading import catalogue, load_module, procedures_in
 
     with redirect_stdout(sys.stderr):
         entries = catalogue() if file is None else procedures_in(load_module(file))

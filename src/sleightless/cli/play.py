@@ -4,11 +4,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from ..inputs.values import read_counts
 from ..language.errors import ProcedureError
 from ..language.outcomes import FAILED, UNFINISHED
 from . import status
 from .flags import Json, MaxSteps, Out, Seed, Settings, Target, flag
-from .values import read_counts
 
 
 def command(
@@ -35,10 +35,10 @@ def command(
     max_steps: MaxSteps = None,
 ) -> int:
     from ..engines.play import play
+    from ..inputs.replays import read_replay
     from .asking import play_aloud
     from .decks import read_deck
     from .outputs import Outputs
-    from .replays import read_replay
     from .running import loaded, report
 
     options = read_counts(seed=seed, max_steps=max_steps)

@@ -9,12 +9,12 @@ from functools import partial
 from typing import Any, Final
 
 from ..engines.sweep import SHUFFLE, is_shuffle
+from ..inputs.values import read_value
 from ..language.errors import BadInput
 from ..language.procedures import Procedure
 from ..results.sweep import MAX_CELLS
 from .decks import given_pile
 from .flags import SetUp
-from .values import read_value
 
 _NUMBER: Final = r"-?\d{1,18}(?:\.\d{1,9})?"
 _RANGE: Final = re.compile(rf"(?<![\d.])({_NUMBER}) *(?:\.\.\.?|…) *({_NUMBER})(?::({_NUMBER}))?(?![\d.])")

@@ -13,14 +13,14 @@ from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Final
 
 from ..engines.options import Notice
+from ..inputs.loading import find_procedure
+from ..inputs.replays import code_of
 from ..language.errors import ProcedureError
 from ..language.procedures import Procedure
 from ..results.run import Run
 from ..views.words import printable
 from .decks import set_up
 from .flags import SetUp
-from .loading import find_procedure
-from .replays import code_of
 
 _LONGEST_CODE: Final = 1000
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from ..inputs.values import read_count
 from ..language.errors import BadInput
 from .flags import flag
-from .values import read_count
 
 
 def command(
@@ -34,7 +34,7 @@ def command(
 
 def _existing(file: str) -> str:
     """A mistake inside a file is shown on the page, but a file that cannot be read is refused now."""
-    from .loading import _read
+    from ..inputs.loading import read_source
 
-    _read(file)
+    read_source(file)
     return str(Path(file).expanduser().resolve())

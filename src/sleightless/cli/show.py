@@ -14,11 +14,11 @@ from .flags import Json, Target
 
 
 def command(target: Target, /, *, json: Json = False) -> None:
+    from ..inputs.loading import find_procedure
     from ..views.data import dumps, values_data
     from ..views.entries import entry_lines
     from ..views.show import current_page, show_lines
     from .excerpts import excerpt
-    from .loading import find_procedure
 
     with redirect_stdout(sys.stderr):
         p = find_procedure(target)
@@ -39,10 +39,10 @@ def new(
     file: Annotated[str, Parameter(help="The .py file to write. It must not exist yet.")],
     /,
 ) -> None:
+    from ..inputs.loading import from_catalogue
     from ..views.words import printable
     from .excerpts import excerpt
     from .files import Destination
-    from .loading import from_catalogue
 
     p = from_catalogue(name)
     if os.path.lexists(os.path.expanduser(file)):

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from ..inputs.values import read_counts
 from . import status
 from .flags import (
     Convergence,
@@ -20,7 +21,6 @@ from .flags import (
     Threads,
     flag,
 )
-from .values import read_counts
 
 
 def command(

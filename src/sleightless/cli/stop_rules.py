@@ -7,10 +7,10 @@ import re
 from decimal import Decimal
 from typing import Any, Final
 
+from ..inputs.values import read_literal
 from ..language.cards import Card
 from ..language.errors import BadInput
 from ..language.outcomes import Ending
-from .values import _literal
 
 _NUMBER: Final = r"(?P<number>(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})(?:e[-+]?\d{1,2})?) ?"
 _UNITS: Final = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
@@ -44,7 +44,7 @@ def read_outcome(text: str) -> Any:
     if text in Ending.__members__ or text.lower() in words:
         return Ending[text] if text in Ending.__members__ else words[text.lower()]
     try:
-        return _literal(text)
+        return read_literal(text)
     except ValueError:
         items = re.fullmatch(r"\(([^()]*,[^()]*)\)", text)  # a tuple as it is printed: (QH, 3)
         return tuple(map(_item, items[1].split(","))) if items else text

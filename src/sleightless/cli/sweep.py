@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Annotated, Any
 
+from ..inputs.values import read_counts
 from ..language.errors import BadInput
 from . import status
 from .exact import MaxMemory, MaxSeconds, read_budget
@@ -22,7 +23,6 @@ from .flags import (
     Threads,
     flag,
 )
-from .values import read_counts
 
 if TYPE_CHECKING:
     from ..results.sweep import Sweep

@@ -8,7 +8,7 @@ from typing import Any, Final
 import sleightless as sl
 
 from .. import catalog, design
-from ..cli.design import read_values
+from ..inputs.values import read_values
 from ..language.errors import BadInput
 from ..views import faces, routines, splits
 from .requests import Request

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 import sleightless as sl
 
-from ..cli.replays import code_of
+from ..inputs.replays import code_of
 from ..views import distributions, verdicts, words
 from . import limits
 from .requests import Request

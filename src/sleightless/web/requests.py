@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..cli.replays import code_of
-from ..cli.values import read_count, read_value
+from ..inputs.replays import code_of
+from ..inputs.values import read_count, read_value
 from ..language.errors import BadInput, ProcedureError, SleightlessError
 from ..language.procedures import Procedure
 from . import limits

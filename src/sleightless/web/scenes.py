@@ -10,9 +10,9 @@ from typing import Any
 
 import sleightless as sl
 
-from ..cli.replays import _from_code
-from ..cli.values import read_pile
 from ..engines.recording import in_words
+from ..inputs.replays import read_code
+from ..inputs.values import read_pile
 from ..language.errors import BadInput
 from ..language.outcomes import REJECTED, Ending
 from ..results.run import Run, Step
@@ -50,7 +50,7 @@ class Spectator:
 def play_task(request: Request) -> dict[str, Any]:
     p, seed = request.procedure(), request.count("seed") or 0
     code = request.fields.get("replay", "")
-    replay = _from_code(code, "the replay in this link is damaged") if code else []
+    replay = read_code(code, "the replay in this link is damaged") if code else []
     deck = read_pile(text) if (text := request.text("deck")) else None
     choices = request.fields.get("choices", "")
     if not re.fullmatch(r"([0-9]{1,18}(\.[0-9]{1,18})*)?", choices):

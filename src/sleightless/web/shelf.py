@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..cli.loading import catalogue, load_module, procedures_in
+from ..inputs.loading import catalogue, load_module, procedures_in
 from ..language.errors import BadInput
 from ..language.procedures import Procedure
 

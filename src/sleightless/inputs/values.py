@@ -35,6 +35,7 @@ _COUNT: Final = re.compile(
     rf"(?:(?P<part>\.\d{{1,20}})?(?:e(?P<power>\+?\d{{1,2}})| ?(?P<size>{'|'.join(_SIZES)})))?"
 )
 _NAMED: Final = re.compile(r"([a-z_()-]+)(?:\[(-?\d{1,4})?:(-?\d{1,4})?\])?(?:\*(\d{1,4}))?")
+_NUMBERS: Final = re.compile(r"([-+]?\d{1,18})(?:(?:\.\.\.?|-)([-+]?\d{1,18}))?")
 _TRUTHS: Final = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
@@ -59,12 +60,36 @@ def read_counts(**texts: str | None) -> dict[str, Any]:
 def read_pile(text: str, language: str = "en") -> Pile:
     """Cards, top first, or a named order as Python would slice and repeat it: STANDARD[:13]*2.
 
-    This never opens a file, so it is safe for text from a web page; `decks.given_pile` does.
+    This never opens a file, so it is safe for text from a web page; `cli.decks.given_pile` does.
     """
     if (match := _NAMED.fullmatch(text.lower().replace(" ", ""))) and named_order(match[1]):
         start, stop, times = (None if part is None else int(part) for part in match.groups()[1:])
         return Pile(match[1])[start:stop] * (1 if times is None else times)
     return Pile(text, language=language)
+
+
+def read_values(text: str, whole_list: bool = False) -> int | list[int] | Pile:
+    """Numbers and ranges of them, or cards. One number alone is a count, unless a `whole_list` is meant."""
+    from ..design.splitting import MAX_VALUES
+
+    words = (
+        re.sub(r"\s*(\.\.\.?| to )\s*", "..", text.replace("−", "-").strip("[]() ")).replace(",", " ").split()
+    )
+    ranges = [match for word in words if (match := _NUMBERS.fullmatch(word))]
+    if len(ranges) < len(words):
+        try:
+            return read_pile(text)
+        except BadInput as error:
+            raise BadInput(f"the values are neither whole numbers nor cards: {error}") from None
+    if len(ranges) == 1 and not ranges[0][2] and not whole_list:
+        return int(ranges[0][1])
+    values: list[int] = []
+    for match in ranges:
+        low, high = int(match[1]), int(match[2] or match[1])
+        if high < low:
+            raise BadInput(f"the range {match[0]} runs backwards: write {high}..{low}")
+        values += range(low, high + 1)[: MAX_VALUES + 1 - len(values)]  # enough to be refused
+    return values
 
 
 def with_settings(p: Procedure, settings: Iterable[str], piles: PileReader = read_pile) -> Procedure:
@@ -102,7 +127,7 @@ def read_value(p: Procedure, name: str, text: str, piles: PileReader = read_pile
                 raise BadInput(str(error)) from None
     if len(known) < len(kinds):
         try:
-            return _literal(text)
+            return read_literal(text)
         except ValueError:
             if object in kinds:
                 return text
@@ -131,7 +156,7 @@ def _kinds(p: Procedure, name: str) -> set[object]:
     return {object if kind is Any else kind for kind in kinds if kind is not typing.Literal} | {default}
 
 
-def _literal(text: str) -> Any:
+def read_literal(text: str) -> Any:
     try:
         return ast.literal_eval(text)
     except (SyntaxError, TypeError, MemoryError, RecursionError):
@@ -139,7 +164,7 @@ def _literal(text: str) -> Any:
 
 
 def _items(text: str) -> list[Any]:
-    value = _literal(text)
+    value = read_literal(text)
     return list(value) if isinstance(value, list | tuple | set) else [value]
 
 

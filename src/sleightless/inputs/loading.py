@@ -87,7 +87,7 @@ def procedures_in(module: ModuleType) -> dict[str, Procedure]:
 
 def load_module(file: str) -> ModuleType:
     """Run a user's file as an import would, so that it can import its neighbours."""
-    source = _read(file)
+    source = read_source(file)
     path = Path(file).expanduser().resolve()
     # Ahead of installed packages, as for a script, but a neighbour called random.py must not break us.
     if str(path.parent) not in sys.path:
@@ -108,7 +108,7 @@ def load_module(file: str) -> ModuleType:
     return module
 
 
-def _read(file: str) -> str:
+def read_source(file: str) -> str:
     try:
         path = Path(file).expanduser()
         if path.is_dir():

@@ -37,7 +37,7 @@ def code_of(decisions: Iterable[Decision]) -> str:
 def read_replay(given: str) -> list[Decision]:
     """The decisions in a file, if there is one of this name, or else in the text itself."""
     if not os.path.exists(given):
-        return _from_code(given, f"--replay {given[:60]!r} is not a file or a code that Sleightless printed")
+        return read_code(given, f"--replay {given[:60]!r} is not a file or a code that Sleightless printed")
     try:
         with Path(given).open("rb") as file:
             data = file.read(MAX_REPLAY_BYTES + 1)
@@ -48,7 +48,7 @@ def read_replay(given: str) -> list[Decision]:
     refusal = f"--replay: {given} does not hold a run: save one with `sleightless play --json`"
     text = data.decode(json.detect_encoding(data), "replace").strip()
     if not text.startswith("{"):
-        return _from_code(text, refusal)
+        return read_code(text, refusal)
     try:
         saved = [(item["kind"], item["answer"]) for item in json.loads(text)["decisions"]]
     except json.JSONDecodeError as error:
@@ -58,7 +58,7 @@ def read_replay(given: str) -> list[Decision]:
     return [Decision(kind, tuple(answer) if isinstance(answer, list) else answer) for kind, answer in saved]
 
 
-def _from_code(code: str, refusal: str) -> list[Decision]:
+def read_code(code: str, refusal: str) -> list[Decision]:
     def decision(word: str) -> Decision:
         if not _WORD.fullmatch(word):
             raise BadInput(refusal)

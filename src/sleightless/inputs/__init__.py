@@ -1,0 +1,1 @@
+"""Reading what people type, alike for the command line and the page."""
