@@ -160,3 +160,19 @@ def test_mixing_of_a_deck(run, tmp_path):  # noqa: F811
 def test_mixing_refuses(run, flags):  # noqa: F811
     done = run(f"mixing {flags}")
     assert done.status == 2 and flags.split()[0][2:] in done.err
+
+
+@procedure
+def cut_only():
+    return STANDARD[sl.choose(range(52))].rank
+
+
+@procedure
+def cut_only_under_cpython():
+    return json.dumps(STANDARD[sl.choose(range(52))].rank)
+
+
+@pytest.mark.parametrize("p", [cut_only, cut_only_under_cpython, order])
+def test_a_shuffle_that_replaces_none_is_noticed(p, recwarn):
+    sl.simulate(p, shuffle="riffle:3", trials=10)
+    assert any("changed nothing" in str(notice.message) for notice in recwarn) == (p is not order)

@@ -82,6 +82,7 @@ def _say(c: Translator, text: Value) -> Value:
 @method("shuffle", Pile)
 def _shuffle(c: Translator, pile: Value) -> Value:
     rows.changeable(c, pile)
+    c.shuffles = True
     if c.shuffle:
         call(c, constant(c.shuffle), [pile], {})
     elif c.exact:

@@ -245,6 +245,7 @@ class Program:
     chooses: bool = False  # whether it has free choices
     claims: bool = False  # whether it has asserts, even ones that always hold
     rough_steps: bool = False  # it may count more steps than CPython, so a game that runs out of them bails
+    shuffles: bool = False  # whether it has a uniform shuffle, or what takes the place of one
 
 
 def bodies(stmt: Stmt) -> tuple[Code, ...]:

@@ -57,7 +57,7 @@ def _finished(c: Translator) -> ir.Program:
         new.holds = row_kinds(cell)[column]
     decks = _number_decks(c.code)
     prune(c.code)
-    return ir.Program(c.code, decks, c.chooses, c.claims, c.rough_steps)
+    return ir.Program(c.code, decks, c.chooses, c.claims, c.rough_steps, c.shuffles)
 
 
 def _number_decks(code: ir.Code) -> int:

@@ -68,6 +68,7 @@ class Translator(Flow):
     def __init__(self, facts: Facts, *, exact: bool, shuffle: Callable[..., None] | None) -> None:
         super().__init__()
         self.facts, self.exact, self.shuffle = facts, exact, shuffle
+        self.shuffles = False
         self.frame: Frame
         self.site: tuple[Hashable, ...] = ()  # the calls that led here, then the node at hand
         self.changes = 0  # counts the moves and decisions written, to tell whether some code made any

@@ -63,7 +63,7 @@ class Table:
         self._seats: list[Seat] = []
         self._free: list[Seat] = []
         self._stopped = False
-        self.engine, self.chooses = "python", False
+        self.engine, self.chooses, self.shuffles = "python", False, False
         self.notice: str | None = None
         try:
             program = translate(procedure, shuffle=shuffle)
@@ -75,7 +75,7 @@ class Table:
             if engine is None:
                 self.notice = f"{procedure.name} runs under CPython, which is far slower: {why(refusal)}"
             return
-        self.chooses = program.chooses
+        self.chooses, self.shuffles = program.chooses, program.shuffles
         if engine == "vector":
             try:
                 self._vector, _ = self._workshop.vector()
@@ -173,6 +173,7 @@ class _Watched(Dealer):
         self.below = dealer.below  # type: ignore[method-assign]
 
     def shuffle(self, cards: list[Card]) -> list[Card]:
+        self._table.shuffles = True
         if self._table._shuffle is None:
             return self._dealer.shuffle(cards)
         # Past any recorder, which then sees one shuffle and not the riffles that it is made of.

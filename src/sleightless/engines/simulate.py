@@ -103,6 +103,11 @@ def simulate(
         cluster = None if executor is None else Cluster(executor, p, belongings, order, table)
         sitting = _Sitting(start, rules, table, cluster)
         result = sitting.play(threads, file, progress)
+    # Of a procedure that does not compile, only the games that were played here can tell.
+    known = table.engine != "python" or (cluster is None and not start.trials)
+    if start.shuffle and known and not table.shuffles:
+        text = f"the shuffle given changed nothing, since {p.name} never called shuffle() or shuffled()"
+        warnings.warn(text, Notice, stacklevel=2)
     if progress:
         progress(result)
     return result
