@@ -4,6 +4,8 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import examples
 import pytest
@@ -13,7 +15,7 @@ import sleightless
 from sleightless import FAILED, HELD, UNFINISHED, SleightlessError, assume, catalog, procedure
 from sleightless.engines.play import play
 from sleightless.engines.runner import Runner
-from sleightless.language.decisions import Dealer, RandomDealer, dealing
+from sleightless.language.decisions import Dealer, RandomDealer, Rejected, dealing
 from sleightless.language.errors import ProcedureError
 from sleightless.language.outcomes import REJECTED
 
@@ -122,9 +124,9 @@ def test_the_step_past_the_budget_is_not_begun_and_state_is_shared():
 
 def test_the_examples_need_no_trace_and_run_as_when_called():
     for p in [*vars(examples).values(), *vars(catalog).values()]:
-        if isinstance(p, sleightless.Procedure) and p is not examples.second_ace:
-            runner = Runner(p)
-            with dealing(RandomDealer(1)):
+        if isinstance(p, sleightless.Procedure):
+            runner, returned = Runner(p), REJECTED
+            with dealing(RandomDealer(1)), suppress(Rejected):
                 returned = p()
             assert runner.run(RandomDealer(1)) == (HELD if returned is None else returned), p
             assert not runner._reach.needs_trace, p
@@ -248,3 +250,16 @@ def test_python_without_asserts_is_refused():
     code = "import sleightless.engines.runner as r, sleightless.catalog as c; r.Runner(c.simon)"
     done = subprocess.run([sys.executable, "-O", "-c", code], capture_output=True, text=True)
     assert "run without -O" in done.stderr
+
+
+def test_an_error_in_the_catalogue_names_its_file_from_the_package():
+    with pytest.raises(ProcedureError) as caught:
+        play(catalog.kruskal.using(magician=99))
+    assert Path(caught.value.file).parts[:2] == ("sleightless", "catalog")
+
+
+def test_calls_too_deep_to_follow_still_show_what_they_did():
+    source = "def p(n=300):\n say(str(n))\n return n and p(n - 1) + 1"
+    played = play(procedure(from_cell(f"from sleightless import say\n{source}")["p"]))
+    assert played.outcome == 300 and len(played.steps) < 210
+    assert " ".join(step.narration for step in played.steps).split() == [str(n) for n in range(300, -1, -1)]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from types import CodeType
 
+from ..compiler.ownership import is_ours
 from ..language.errors import ProcedureError, SleightlessError
 
 
@@ -22,9 +23,9 @@ def source_line(file: str, line: int) -> str:
 
 
 def short_path(file: str) -> str:
-    """The path from the working directory, if the file is under it."""
+    """The path from the package for a catalogue entry, or else from the working directory if under it."""
     try:
-        return str(Path(file).relative_to(Path.cwd()))
+        return str(Path(file).relative_to(Path(__file__).parents[2] if is_ours(file) else Path.cwd()))
     except (ValueError, OSError):
         return file
 

@@ -29,6 +29,7 @@ MAX_KEPT: Final = 10_000  # steps in a Run; with MAX_KEPT_CARDS this bounds its 
 MAX_KEPT_CARDS: Final = 2_000_000
 MAX_READS: Final = 1024  # in one step
 MAX_PILES: Final = 1024  # in one variable
+MAX_DEPTH: Final = 200  # of calls; each line looks at the piles of every call under way
 
 _WORDS = {"__delitem__": "remove", "__setitem__": "replace", "__iadd__": "extend", "__imul__": "repeat"}
 _LOOKS = {"__getitem__", "top", "bottom", "at", "index", "position", "__contains__"}
@@ -128,7 +129,8 @@ class Watcher:
             return self._trace_move
         if not self._is_users(code):
             return None
-        if self._frames and (code.co_name in _INSIDE or not source_line(code.co_filename, frame.f_lineno)):
+        inside = code.co_name in _INSIDE or len(self._frames) >= MAX_DEPTH
+        if self._frames and (inside or not source_line(code.co_filename, frame.f_lineno)):
             return self._counting(frame)  # part of the line that uses it
         self._end_line()
         self._frames.append(frame)
