@@ -67,12 +67,12 @@ def _command(name: str, about: str) -> Callable[[Callable[P, int | None]], Calla
 def _tell(data: dict[str, Any], sentence: str, json: object) -> None:
     from ..results.records import dumps
     from ..views.show import current_page, show_lines
-    from ..views.words import printable
+    from ..views.words import capitalised, printable
 
     if json:
         print(dumps(data))
     else:
-        show_lines(current_page().paragraph(printable(f"{sentence[0].upper()}{sentence[1:]}.")))
+        show_lines(current_page().paragraph(printable(f"{capitalised(sentence)}.")))
 
 
 @_command("force", "Find and prove a packet with which Simon's separation forces a number.")

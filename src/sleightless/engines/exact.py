@@ -49,7 +49,7 @@ def exact(
     # An outcome's share of the kept runs is least if all the undecided ones are kept and end otherwise.
     odds = {outcome: chance / at_most for outcome, chance in certain.items() if chance}
     if kept == at_most:
-        return Distribution(odds=odds, kept=kept, **inquiry.facts(survey))
+        return Distribution(_odds=odds, kept=kept, **inquiry.facts(survey))
     raise BudgetExceeded(
-        Bounds(odds=odds, kept=Bound(kept, at_most), **shortfall(inquiry, survey), **inquiry.facts(survey))
+        Bounds(_odds=odds, kept=Bound(kept, at_most), **shortfall(inquiry, survey), **inquiry.facts(survey))
     )

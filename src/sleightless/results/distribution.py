@@ -28,24 +28,24 @@ def total(chances: Iterable[Fraction]) -> Fraction:
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class _Odds(Solved):
-    odds: Mapping[Outcome, Fraction]
+    _odds: Mapping[Outcome, Fraction]
     """In natural order, among the runs that `assume` kept."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        odds = sorted(self.odds.items(), key=lambda item: natural_order(item[0]))
-        object.__setattr__(self, "odds", ReadOnly(odds))
+        odds = sorted(self._odds.items(), key=lambda item: natural_order(item[0]))
+        object.__setattr__(self, "_odds", ReadOnly(odds))
 
     def _share(self, outcome: Outcome | Callable[[Any], object]) -> Fraction:
         if callable(outcome):
-            values = ((value, p) for value, p in self.odds.items() if not isinstance(value, Ending))
+            values = ((value, p) for value, p in self._odds.items() if not isinstance(value, Ending))
             return total(p for value, p in values if outcome(value))
-        return self.odds.get(key_among(self.name, outcome, self._kinds), Fraction(0))
+        return self._odds.get(key_among(self.name, outcome, self._kinds), Fraction(0))
 
     @functools.cached_property
     def _kinds(self) -> list[Outcome]:
         """One outcome of each type."""
-        return list({type(outcome): outcome for outcome in self.odds}.values())
+        return list({type(outcome): outcome for outcome in self._odds}.values())
 
     def __contains__(self, outcome: object) -> bool:
         try:
@@ -54,10 +54,10 @@ class _Odds(Solved):
             return False
 
     def __iter__(self) -> Iterator[Outcome]:
-        return iter(self.odds)
+        return iter(self._odds)
 
     def __len__(self) -> int:
-        return len(self.odds)
+        return len(self._odds)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -71,7 +71,7 @@ class Distribution(_Odds, Mapping[Outcome, Fraction]):
         return self._share(outcome)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.odds.items()))
+        return hash(frozenset(self._odds.items()))
 
     def probability(self, outcome: Outcome | Callable[[Any], object]) -> Fraction:
         """The chance of an outcome, or of returning any value for which a function is true."""
@@ -100,7 +100,7 @@ class Distribution(_Odds, Mapping[Outcome, Fraction]):
     def _numbers(self) -> dict[float, Fraction]:
         if not self.numbers:
             raise BadInput(f"no run of {self.name} returns a number, so there is no mean or variance")
-        return {outcome: p for outcome, p in self.odds.items() if is_number(outcome)}
+        return {outcome: p for outcome, p in self._odds.items() if is_number(outcome)}
 
 
 class Bound(NamedTuple):
@@ -114,7 +114,7 @@ class Bound(NamedTuple):
 class Bounds(_Odds, Mapping[Outcome, Bound]):
     """A mapping from each outcome met to its `(low, high)`. Any other has `(0, undecided)`.
 
-    `odds` holds the lower bounds. They are true under `assume` too, however the undecided runs end.
+    `_odds` holds the lower bounds. They are true under `assume` too, however the undecided runs end.
     """
 
     kept: Bound
@@ -128,13 +128,13 @@ class Bounds(_Odds, Mapping[Outcome, Bound]):
     @functools.cached_property
     def undecided(self) -> Fraction:
         """The width of every bound."""
-        return 1 - total(self.odds.values())
+        return 1 - total(self._odds.values())
 
     def __getitem__(self, outcome: Outcome) -> Bound:
         return self.probability(outcome)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.odds.items()))
+        return hash(frozenset(self._odds.items()))
 
     def probability(self, outcome: Outcome | Callable[[Any], object]) -> Bound:
         """Bounds on the chance of an outcome, or of returning any value for which a function is true."""

@@ -9,14 +9,12 @@ from typing import Any
 
 from ..language.errors import BadInput
 from ..language.outcomes import Ending, Outcome
-from ..language.piles import Pile, frozen
-from ..language.procedures import own_copy
 from .averages import Sample
 from .history import Aim, Games, Milestone
 from .intervals import Interval, Probability, share
 from .keys import key_among
 from .stamp import Stamped
-from .tables import ReadOnly, is_number, natural_order
+from .tables import ReadOnly, fixed, is_number, natural_order
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -52,9 +50,8 @@ class Estimate(Stamped):
 
     def __post_init__(self) -> None:
         counts = sorted(self.counts.items(), key=lambda item: natural_order(item[0]))
-        values = ((k, frozen(v) if isinstance(v, Pile) else own_copy(v)) for k, v in self.parameters.items())
         object.__setattr__(self, "counts", ReadOnly(counts))
-        object.__setattr__(self, "parameters", ReadOnly(values))
+        object.__setattr__(self, "parameters", fixed(self.parameters))
         object.__setattr__(self, "games", self.games or (Games(self.seed, self.stream, 0, self.trials),))
 
     @property
@@ -119,8 +116,3 @@ class Estimate(Stamped):
 
     def __hash__(self) -> int:
         return hash((self.name, self.seed, self.trials))
-
-    def __repr__(self) -> str:
-        from ..views.show import text_of
-
-        return text_of(self)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ..language.display import Displayed
+from .stamp import Shown
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Mixing(Displayed, Mapping[int, Fraction]):
+class Mixing(Shown, Mapping[int, Fraction]):
     """A mapping from a number of riffles, from 0 up, to the exact total variation distance from uniform."""
 
     cards: int
@@ -26,8 +26,3 @@ class Mixing(Displayed, Mapping[int, Fraction]):
 
     def __len__(self) -> int:
         return len(self.distances)
-
-    def __repr__(self) -> str:
-        from ..views.show import text_of
-
-        return text_of(self)

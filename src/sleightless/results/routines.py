@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..language.cards import Card
 from ..language.piles import Pile, frozen
 from ..language.procedures import Procedure
-from .splits import Shown
+from .stamp import Shown
 
 if TYPE_CHECKING:
     from .verdict import Verdict

@@ -89,9 +89,7 @@ class Run(Stamped):
     omitted: int = 0
 
     def __str__(self) -> str:
-        from ..views.show import text_of
-
-        return text_of(self)
+        return Stamped.__repr__(self)
 
     def __repr__(self) -> str:
         more = "+" if self.omitted else ""

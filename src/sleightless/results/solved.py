@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..language.piles import Pile, frozen
-from ..language.procedures import own_copy
 from .stamp import Stamped
-from .tables import ReadOnly
+from .tables import fixed
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -28,10 +26,4 @@ class Solved(Stamped):
     seconds: float
 
     def __post_init__(self) -> None:
-        values = ((k, frozen(v) if isinstance(v, Pile) else own_copy(v)) for k, v in self.parameters.items())
-        object.__setattr__(self, "parameters", ReadOnly(values))
-
-    def __repr__(self) -> str:
-        from ..views.show import text_of
-
-        return text_of(self)
+        object.__setattr__(self, "parameters", fixed(self.parameters))

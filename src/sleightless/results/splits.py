@@ -9,19 +9,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from ..language.display import Displayed
 from ..language.piles import Pile
+from .stamp import Shown
 
 Values: TypeAlias = tuple[int, ...]
-
-
-class Shown(Displayed):
-    """A result that prints itself."""
-
-    def __repr__(self) -> str:
-        from ..views.show import text_of
-
-        return text_of(self)
 
 
 @dataclass(frozen=True, slots=True)

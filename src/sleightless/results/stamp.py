@@ -1,4 +1,4 @@
-"""What every result of a procedure says of where it came from."""
+"""What results share: they print themselves, and say where they came from."""
 
 from dataclasses import dataclass, field
 
@@ -6,8 +6,19 @@ from ..language.display import Displayed
 from ..language.version import __version__
 
 
+class Shown(Displayed):
+    """A result that prints itself."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        from ..views.show import text_of
+
+        return text_of(self)
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False, slots=True)
-class Stamped(Displayed):
+class Stamped(Shown):
     fingerprint: str = field(default="", compare=False)
     """A digest of the procedure's code, with the helpers and constants that it reaches."""
     library: str = field(default=__version__, compare=False)

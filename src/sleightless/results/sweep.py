@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from typing import Any, Final, Literal, TypeAlias
 
 from ..language.outcomes import Outcome
-from ..language.piles import Pile, frozen
-from ..language.procedures import own_copy
 from .distribution import Bounds
 from .stamp import Stamped
 from .standings import standings
-from .tables import ReadOnly
+from .tables import ReadOnly, fixed
 
 Question: TypeAlias = Literal["simulate", "exact", "prove"]
 
@@ -51,8 +49,7 @@ class Sweep(Stamped, Mapping[Any, Any]):
     """The work was stopped, so the last values may be missing."""
 
     def __post_init__(self) -> None:
-        values = ((k, frozen(v) if isinstance(v, Pile) else own_copy(v)) for k, v in self.parameters.items())
-        object.__setattr__(self, "parameters", ReadOnly(values))
+        object.__setattr__(self, "parameters", fixed(self.parameters))
         object.__setattr__(self, "over", ReadOnly((name, tuple(each)) for name, each in self.over.items()))
         object.__setattr__(self, "results", ReadOnly(self.results.items()))
 
@@ -73,11 +70,6 @@ class Sweep(Stamped, Mapping[Any, Any]):
 
     def __len__(self) -> int:
         return len(self.results)
-
-    def __repr__(self) -> str:
-        from ..views.show import text_of
-
-        return text_of(self)
 
 
 def keys_of(over: Mapping[str, tuple[Hashable, ...]]) -> list[Any]:

@@ -11,7 +11,8 @@ from typing import Any, Generic, Literal, TypeAlias, TypeGuard, TypeVar
 
 from ..language.cards import Card
 from ..language.outcomes import Ending, Outcome, Weight
-from ..language.piles import Pile
+from ..language.piles import Pile, frozen
+from ..language.procedures import own_copy
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -36,6 +37,11 @@ class ReadOnly(Mapping[K, V]):
 
     def __repr__(self) -> str:
         return repr(self._items)
+
+
+def fixed(parameters: Mapping[str, Any]) -> ReadOnly[str, Any]:
+    """A copy that no later change to a pile or list can reach."""
+    return ReadOnly((k, frozen(v) if isinstance(v, Pile) else own_copy(v)) for k, v in parameters.items())
 
 
 def is_number(outcome: object) -> TypeGuard[float]:

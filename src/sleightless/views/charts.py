@@ -25,20 +25,20 @@ from ..results.tables import Row, is_number, rows_of
 from . import words
 from .estimates import findings, method
 
-_INK, _FAINT, _BLUE = "#22262b", "#68707a", "#4c86c0"
+INK, FAINT, BLUE = "#22262b", "#68707a", "#4c86c0"
 _COLOURS: Final[dict[object, str]] = {HELD: "#4f9d69", FAILED: "#c8504a"}
 _STYLE: Final[Any] = {
     "text.parse_math": False,  # a user's $ is a dollar sign
     "text.usetex": False,
-    "text.color": _INK,
+    "text.color": INK,
     "font.size": 10,
-    "axes.edgecolor": _FAINT,
+    "axes.edgecolor": FAINT,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
-    "axes.titlecolor": _FAINT,
+    "axes.titlecolor": FAINT,
     "grid.color": "#e4e7eb",
     "svg.fonttype": "none",
 }
@@ -48,7 +48,9 @@ def chart(result: Estimate | Distribution | Bounds | Comparison, kind: str) -> b
     """The chances on a linear and a log scale, side by side, as a "png", "svg" or "pdf" file."""
     from .exact_charts import exact_figure
 
-    return drawn(lambda: _figure(result) if isinstance(result, Estimate) else exact_figure(result), kind)
+    return drawn(
+        lambda: estimate_figure(result) if isinstance(result, Estimate) else exact_figure(result), kind
+    )
 
 
 def drawn(figure: Callable[[], Figure], kind: str) -> bytes:
@@ -60,7 +62,19 @@ def drawn(figure: Callable[[], Figure], kind: str) -> bytes:
         return file.getvalue()
 
 
-def _figure(estimate: Estimate) -> Figure:
+def framed(title: str, above: list[str], below: list[str], width: float, inches: float) -> Figure:
+    """A figure with room of this height for axes, between the lines above and below."""
+    top, bottom = 0.6 + 0.2 * len(above), 0.2 + 0.18 * len(below)
+    height = top + bottom + inches
+    figure = Figure(figsize=(width, height))
+    figure.set_layout_engine("constrained", rect=(0.01, bottom / height, 0.98, inches / height))
+    figure.text(0.015, 1 - 0.15 / height, words.printable(title), size=16, weight="bold", va="top")
+    figure.text(0.015, 1 - 0.5 / height, "\n".join(above), va="top", linespacing=1.4)
+    figure.text(0.015, 0.12 / height, "\n".join(below), size=9, color=FAINT, va="bottom", linespacing=1.4)
+    return figure
+
+
+def estimate_figure(estimate: Estimate) -> Figure:
     rows, upright = bar_rows(estimate.counts)
     notes = [method(estimate)[0], "Whiskers are 95% intervals.", *(text for text, _ in findings(estimate))]
     if upright and math.isfinite(estimate.mean.high):
@@ -89,14 +103,7 @@ def bar_figure(
     about = [words.summary(result.rules), ", ".join(words.settings(result.parameters))]
     above = [line for text in about for line in textwrap.wrap(text, 150, max_lines=2)]
     below = textwrap.wrap(" ".join(notes), 165)
-
-    top, bottom = 0.6 + 0.2 * len(above), 0.2 + 0.18 * len(below)  # in inches
-    height = top + bottom + (4.2 if upright else 1.2 + 0.26 * max(len(rows), 3))
-    figure = Figure(figsize=(12, height))
-    figure.set_layout_engine("constrained", rect=(0.01, bottom / height, 0.98, 1 - (top + bottom) / height))
-    figure.text(0.015, 1 - 0.15 / height, words.printable(result.name), size=16, weight="bold", va="top")
-    figure.text(0.015, 1 - 0.5 / height, "\n".join(above), va="top", linespacing=1.4)
-    figure.text(0.015, 0.12 / height, "\n".join(below), size=9, color=_FAINT, va="bottom", linespacing=1.4)
+    figure = framed(result.name, above, below, 12, 4.2 if upright else 1.2 + 0.26 * max(len(rows), 3))
     if rows:
         for axes, log in zip(figure.subplots(1, 2, sharey=not upright), (False, True)):
             (_upright if upright else _flat)(axes, rows, chances)
@@ -110,7 +117,7 @@ def _bars(
     """The bars' lengths, whiskers and colours."""
     whiskers = [[max(c.value - c.low, 0) for c in chances], [max(c.high - c.value, 0) for c in chances]]
     ends = [row.outcomes[0] for row in rows]
-    colours = [_COLOURS.get(end, "#d9a13b") if isinstance(end, Ending) else _BLUE for end in ends]
+    colours = [_COLOURS.get(end, "#d9a13b") if isinstance(end, Ending) else BLUE for end in ends]
     return [c.value for c in chances], whiskers if any(map(any, whiskers)) else None, colours
 
 
@@ -144,7 +151,7 @@ def _flat(axes: Axes, rows: list[Row[Any]], chances: list[Probability]) -> None:
 
 
 def _whisker(bars: int) -> dict[str, Any]:
-    return {"ecolor": _INK, "elinewidth": 0.9, "capsize": 2 if bars < 60 else 0, "capthick": 0.9}
+    return {"ecolor": INK, "elinewidth": 0.9, "capsize": 2 if bars < 60 else 0, "capthick": 0.9}
 
 
 def _scale(axes: Axes, along: Any, log: bool, chances: list[Probability]) -> None:

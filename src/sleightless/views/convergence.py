@@ -15,7 +15,7 @@ from ..results.history import Milestone
 from ..results.intervals import Interval
 from ..results.tables import is_number
 from . import words
-from .charts import _BLUE, _FAINT, _INK, drawn
+from .charts import BLUE, FAINT, INK, drawn
 from .estimates import method
 
 
@@ -49,7 +49,7 @@ def _figure(estimate: Estimate, outcome: Outcome) -> Figure:
     note = (
         f"{method(estimate)[0]} The band is the 95% interval at each point; the dashes are the last estimate."
     )
-    figure.text(0.015, 0.025, note, size=9, color=_FAINT, va="bottom")
+    figure.text(0.015, 0.025, note, size=9, color=FAINT, va="bottom")
     for place, (title, figures, scale) in enumerate(panels, 1):
         known = [(m.trials, f) for m, f in zip(milestones, figures) if f and abs(f.high) + abs(f.low) < 1e300]
         axes = figure.add_subplot(1, len(panels), place)
@@ -62,11 +62,11 @@ def _figure(estimate: Estimate, outcome: Outcome) -> Figure:
 def _panel(axes: Axes, known: list[tuple[int, Interval]], scale: int) -> None:
     trials, last, unit = [n for n, _ in known], known[-1][1], "%" * (scale == 100)
     values, lows, highs = ([getattr(f, part) * scale for _, f in known] for part in ("value", "low", "high"))
-    axes.fill_between(trials, lows, highs, color=_BLUE, alpha=0.25, linewidth=0)
-    axes.axhline(values[-1], color=_FAINT, linewidth=0.8, linestyle="--")
-    axes.plot(trials, values, color=_BLUE, marker="o", markersize=3)
-    axes.vlines(trials[-1], lows[-1], highs[-1], color=_INK, linewidth=0.9)
-    axes.set_title("{} ({} to {})".format(*words.figures(last, scale, unit)), loc="right", color=_INK)
+    axes.fill_between(trials, lows, highs, color=BLUE, alpha=0.25, linewidth=0)
+    axes.axhline(values[-1], color=FAINT, linewidth=0.8, linestyle="--")
+    axes.plot(trials, values, color=BLUE, marker="o", markersize=3)
+    axes.vlines(trials[-1], lows[-1], highs[-1], color=INK, linewidth=0.9)
+    axes.set_title("{} ({} to {})".format(*words.figures(last, scale, unit)), loc="right", color=INK)
     # The first intervals are so wide that they would flatten the rest, so they run off the chart.
     first = len(known) // 3
     bottom, top = min(lows[first:]), max(highs[first:])

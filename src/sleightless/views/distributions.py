@@ -16,16 +16,14 @@ from ..results.solved import Solved
 from ..results.tables import Row, is_number, rows_of
 from . import fractions, words
 from .estimates import MOST_ROWS, estimate_lines
-from .terminal import Page, padded, widest
+from .terminal import GAP, Page, joined, padded, widest
 
-UNIFORM: Final = "The spectator's free choices were taken as equally likely."
 NEGLIGIBLE: Final = Fraction(1, 10**12)  # beside the likeliest outcome
-_GAP: Final = "  "
 _STYLES: Final[Mapping[object, str]] = {HELD: "green", FAILED: "red", ENDLESS: "yellow"}
 
 
 def distribution_lines(odds: Distribution, page: Page, check: Comparison | None = None) -> list[Text]:
-    rows = listed(odds.odds)
+    rows = listed(odds._odds)
     columns = {
         "exactly": [fractions.fraction(row.weight) for row in rows],
         "decimal": [fractions.in_decimals(row.weight) for row in rows],
@@ -42,7 +40,7 @@ def distribution_lines(odds: Distribution, page: Page, check: Comparison | None 
 
 
 def bounds_lines(bounds: Bounds, page: Page, check: Comparison | None = None) -> list[Text]:
-    rows = listed(bounds.odds)
+    rows = listed(bounds._odds)
     ends = [fractions.between(row.weight, row.weight + bounds.undecided) for row in rows]
     columns = {"at least": [low for low, _ in ends], "at most": [high for _, high in ends]}
     return joined(
@@ -78,10 +76,6 @@ def listed(odds: Mapping[Outcome, Fraction]) -> list[Row[Fraction]]:
     return rows_of(shown, MOST_ROWS) + rest
 
 
-def joined(*parts: list[Text]) -> list[Text]:
-    return [line for part in parts if part for line in (Text(), *part)][1:]
-
-
 def paragraphs(page: Page, texts: Iterable[tuple[str, str]]) -> list[Text]:
     return [line for text, style in texts for line in _unbroken(page, words.printable(text), style)]
 
@@ -105,7 +99,7 @@ def _table(rows: list[Row[Fraction]], columns: dict[str, list[str]], page: Page,
     label_width = widest(["outcome", *labels])
 
     def room() -> int:
-        return page.width - sum(len(_GAP) + width for width in widths.values())
+        return page.width - sum(len(GAP) + width for width in widths.values())
 
     # Long fractions, and then long labels, get lines of their own.
     for title in "exactly", "about":
@@ -113,11 +107,11 @@ def _table(rows: list[Row[Fraction]], columns: dict[str, list[str]], page: Page,
             del widths[title]
     if label_width > room():
         label_width = widest(["outcome", *(label for label in labels if widest([label]) <= room())])
-    bar_width = min(room() - label_width - len(_GAP), 30) if bars else 0
+    bar_width = min(room() - label_width - len(GAP), 30) if bars else 0
     right = all(is_number(row.outcomes[0]) or isinstance(row.outcomes[0], Ending) for row in rows)
 
     titles = [padded("outcome", label_width, right), *(padded(title, widths[title]) for title in widths)]
-    lines = [Text(_GAP.join(titles), "bold")]
+    lines = [Text(GAP.join(titles), "bold")]
     tallest = max(row.weight for row in rows)
     for i, (row, label) in enumerate(zip(rows, labels)):
         style = _STYLES.get(row.outcomes[0], "")
@@ -126,12 +120,12 @@ def _table(rows: list[Row[Fraction]], columns: dict[str, list[str]], page: Page,
             label = ""
         line = Text.assemble((padded(label, label_width, right), style))
         for title, width in widths.items():
-            line.append(_GAP + padded(columns[title][i], width), "dim" if "interval" in title else "")
+            line.append(GAP + padded(columns[title][i], width), "dim" if "interval" in title else "")
         if bar_width > 4:
-            line.append(_GAP + page.bar(float(row.weight / tallest), bar_width), style or "cyan")
+            line.append(GAP + page.bar(float(row.weight / tallest), bar_width), style or "cyan")
         lines.append(line)
         if "exactly" in columns and "exactly" not in widths:
-            lines.append(Text(f"{' ' * label_width}{_GAP}= {columns['exactly'][i]}"))
+            lines.append(Text(f"{' ' * label_width}{GAP}= {columns['exactly'][i]}"))
     return lines
 
 
@@ -192,7 +186,7 @@ def findings(odds: Distribution) -> list[tuple[str, str]]:
         found.append(("Every claim holds in every run.", "bold green"))
     if ENDLESS in odds:
         found.append(("ENDLESS runs are shown never to end.", "yellow"))
-    return found + [(UNIFORM, "")] * odds.chooses
+    return found + [(words.UNIFORM, "")] * odds.chooses
 
 
 def bounds_findings(bounds: Bounds) -> list[tuple[str, str]]:
@@ -203,7 +197,7 @@ def bounds_findings(bounds: Bounds) -> list[tuple[str, str]]:
     if bounds.kept.high < 1:
         low, high = fractions.between(*bounds.kept)
         found.append((f"assume() keeps from {low} to {high} of the runs. The bounds are among those.", ""))
-    return found + [(UNIFORM, "")] * (bounds.chooses and bool(bounds))
+    return found + [(words.UNIFORM, "")] * (bounds.chooses and bool(bounds))
 
 
 def check_findings(check: Comparison) -> list[tuple[str, str]]:

@@ -13,10 +13,9 @@ from ..results.history import Aim
 from ..results.intervals import Probability, share
 from ..results.tables import is_number, rows_of
 from . import words
-from .terminal import Page, padded, widest
+from .terminal import GAP, Page, joined, on_the_point, padded, widest
 
 MOST_ROWS: Final = 56  # every position in a deck, with room for the endings
-_GAP: Final = "  "
 _STYLES: Final = {HELD: "green", FAILED: "red", UNFINISHED: "yellow"}
 
 
@@ -28,7 +27,7 @@ def estimate_lines(estimate: Estimate, page: Page) -> list[Text]:
         [line for text, style in findings(estimate) for line in page.paragraph(text, style)],
         [line for text in method(estimate) for line in page.paragraph(text, "dim")],
     ]
-    return [line for part in parts if part for line in (Text(), *part)][1:]
+    return joined(*parts)
 
 
 def _histogram(estimate: Estimate, page: Page) -> list[Text]:
@@ -40,7 +39,7 @@ def _histogram(estimate: Estimate, page: Page) -> list[Text]:
     dash = "–" if page.can_show("–") else "-"
     columns = {
         "runs": [f"{row.weight:,}" for row in rows],
-        "chance": _on_the_point(values),
+        "chance": on_the_point(values),
         "95% interval": [f"{low.rstrip('%')}{dash}{high}" for low, high in zip(lows, highs)],
         "about": [words.one_in(chance) for chance in chances],
     }
@@ -49,7 +48,7 @@ def _histogram(estimate: Estimate, page: Page) -> list[Text]:
     label_width = widest(["outcome", *labels])
 
     def room() -> int:
-        return page.width - sum(len(_GAP) + width for width in widths.values())
+        return page.width - sum(len(GAP) + width for width in widths.values())
 
     def cell(title: str, text: str) -> str:
         return padded(text, widths[title], right=title == "runs")
@@ -60,11 +59,11 @@ def _histogram(estimate: Estimate, page: Page) -> list[Text]:
             del widths[title]
     if label_width > room() - 8:
         label_width = widest(["outcome", *(label for label in labels if widest([label]) <= room() - 8)])
-    bar_width = min(room() - label_width - len(_GAP), 40)
+    bar_width = min(room() - label_width - len(GAP), 40)
     right = all(is_number(row.outcomes[0]) or isinstance(row.outcomes[0], Ending) for row in rows)
 
     titles = [padded("outcome", label_width, right), *(cell(title, title) for title in widths)]
-    lines = [Text(_GAP.join(titles), "bold")]
+    lines = [Text(GAP.join(titles), "bold")]
     tallest = max(row.weight for row in rows)
     for i, (row, label) in enumerate(zip(rows, labels)):
         style = _STYLES.get(row.outcomes[0], "")  # type: ignore[call-overload]
@@ -73,21 +72,15 @@ def _histogram(estimate: Estimate, page: Page) -> list[Text]:
             label = ""
         line = Text.assemble((padded(label, label_width, right), style))
         for title in widths:
-            line.append(_GAP + cell(title, columns[title][i]), "dim" if "interval" in title else "")
+            line.append(GAP + cell(title, columns[title][i]), "dim" if "interval" in title else "")
         if bar_width > 2:
-            line.append(_GAP + page.bar(row.weight / tallest, bar_width), style or "cyan")
+            line.append(GAP + page.bar(row.weight / tallest, bar_width), style or "cyan")
         lines.append(line)
     if any(row.kind != "one" for row in rows):
         lines += page.paragraph(
             f"{len(estimate.counts):,} different outcomes came, so some share a row.", "dim"
         )
     return lines
-
-
-def _on_the_point(numbers: tuple[str, ...]) -> list[str]:
-    """The numbers padded so that their decimal points line up."""
-    points = [len(number.partition(".")[0].rstrip("%")) for number in numbers]
-    return [" " * (max(points) - point) + number for number, point in zip(numbers, points)]
 
 
 def averages(estimate: Estimate) -> list[tuple[str, str]]:
@@ -148,7 +141,7 @@ def findings(estimate: Estimate) -> list[tuple[str, str]]:
     if estimate.shuffle:
         found.append((words.shuffling(estimate.shuffle), ""))
     if estimate.chooses:
-        found.append(("The spectator's free choices were taken as equally likely.", ""))
+        found.append((words.UNIFORM, ""))
     return found
 
 

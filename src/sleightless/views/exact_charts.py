@@ -13,7 +13,7 @@ from ..results.distribution import Bounds, Distribution
 from ..results.intervals import Probability
 from ..results.tables import Row
 from . import fractions
-from .charts import _FAINT, _INK, _figure, bar_figure, bar_rows
+from .charts import FAINT, INK, bar_figure, bar_rows, estimate_figure
 from .distributions import (
     averages,
     bounds_findings,
@@ -31,8 +31,8 @@ def exact_figure(result: Distribution | Bounds | Comparison) -> Figure:
     check = result if isinstance(result, Comparison) else None
     odds = result.exact if isinstance(result, Comparison) else result
     if check and not odds:  # there is nothing to lay the simulation over
-        return _figure(check.sampled)
-    rows, upright = bar_rows(shown := without_tail(odds.odds, 110))
+        return estimate_figure(check.sampled)
+    rows, upright = bar_rows(shown := without_tail(odds._odds, 110))
     if isinstance(odds, Bounds):
         slack = odds.undecided
         notes = ["Not solved: each chance lies between its bar and the end of its whisker."]
@@ -49,7 +49,7 @@ def exact_figure(result: Distribution | Bounds | Comparison) -> Figure:
     ends = [(max(float(row.weight), _FAINTEST), max(float(row.weight + slack), _FAINTEST)) for row in rows]
     figure = bar_figure(odds, rows, [Probability(low, low, high) for low, high in ends], upright, notes)
     if not rows:
-        figure.text(0.5, 0.5, "Nothing to draw", size=14, color=_FAINT, ha="center")
+        figure.text(0.5, 0.5, "Nothing to draw", size=14, color=FAINT, ha="center")
     if check and check.sampled.kept:
         for axes in figure.axes:
             _overlay(axes, rows, check, upright)
@@ -72,7 +72,7 @@ def _overlay(axes: Axes, rows: list[Row[Fraction]], check: Comparison, upright: 
         **where,
         fmt="o",
         markersize=5 if len(rows) < 60 else 3,
-        color=_INK,
+        color=INK,
         markerfacecolor="white",
         markeredgewidth=0.9,
         elinewidth=0.9,

@@ -31,15 +31,15 @@ def html_of(thing: object) -> str | None:
         return _filled(run=_abridged(thing))
 
     from .exports.paper import text_of
-    from .saving import _CHARTED, _PAPERS, exported
+    from .saving import CHARTED, PAPERS, exported
 
-    if type(thing) not in _PAPERS:
+    if type(thing) not in PAPERS:
         return None
     run = getattr(thing, "counterexample", None)
     return _filled(
-        paper=_PAPERS[type(thing)](thing),
+        paper=PAPERS[type(thing)](thing),
         plain=text_of,
-        chart=_base64(exported(thing, "png")) if isinstance(thing, _CHARTED) else None,
+        chart=_base64(exported(thing, "png")) if isinstance(thing, CHARTED) else None,
         piles=_piles_of(thing),
         run=run and _abridged(run),
     )

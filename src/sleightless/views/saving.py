@@ -24,7 +24,7 @@ from .exports.solved import SOLVED_PAPERS
 from .exports.what_if import mixing_paper, sweep_paper
 from .reading import result_from
 
-_PAPERS: Final[dict[type, Callable[[Any], Paper]]] = {
+PAPERS: Final[dict[type, Callable[[Any], Paper]]] = {
     Estimate: estimate_paper,
     Run: run_paper,
     Sweep: sweep_paper,
@@ -32,7 +32,7 @@ _PAPERS: Final[dict[type, Callable[[Any], Paper]]] = {
     **SOLVED_PAPERS,
     **DESIGN_PAPERS,
 }
-_CHARTED: Final = (Estimate, Distribution, Bounds, Comparison, Sweep, Mixing)
+CHARTED: Final = (Estimate, Distribution, Bounds, Comparison, Sweep, Mixing)
 
 
 def save(
@@ -76,7 +76,7 @@ def exported(result: object, kind: str, *, convergence: bool = False, outcome: O
         return data
     if kind in CHART_KINDS:
         return _chart(result, kind, convergence, outcome)
-    paper = _PAPERS[type(result)](result)
+    paper = PAPERS[type(result)](result)
     if kind == "xlsx":
         from .exports.workbook import as_workbook
 
@@ -88,7 +88,7 @@ def exported(result: object, kind: str, *, convergence: bool = False, outcome: O
         from .exports.page import as_page
 
         charts = {}
-        if isinstance(result, _CHARTED):
+        if isinstance(result, CHARTED):
             charts["A chart of the table below"] = _chart(result, "svg", False, None)
         if isinstance(result, Estimate) and result.kept and result.history:
             charts["The estimate and its interval as the runs add up"] = _chart(result, "svg", True, outcome)
@@ -108,7 +108,7 @@ def _chart(result: object, kind: str, convergence: bool, outcome: Outcome) -> by
         from .convergence import convergence_chart
 
         return convergence_chart(result, kind, outcome)
-    if not isinstance(result, _CHARTED):
+    if not isinstance(result, CHARTED):
         raise BadInput(f"a result of the kind {name} has no chart: save it as .html or .md")
     from .charts import chart
     from .sweep_charts import mixing_chart, sweep_chart

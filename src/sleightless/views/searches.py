@@ -12,7 +12,7 @@ from ..results.run import Decision, Run
 from ..results.search import Search
 from ..results.tables import is_number
 from . import words
-from .terminal import Page, padded, widest
+from .terminal import Page, joined, padded, widest
 
 MOST_DECISIONS: Final = 24
 ROW: Final = 13
@@ -26,7 +26,7 @@ def search_lines(search: Search, page: Page) -> list[Text]:
         list(_set_up(search.run, page)) if search.run else [],
         [line for text, style in _notes(search) for line in page.paragraph(text, style)],
     ]
-    return [line for part in parts if part for line in (Text(), *part)][1:]
+    return joined(*parts)
 
 
 def _found(search: Search, run: Run, page: Page) -> list[Text]:

@@ -24,7 +24,7 @@ from . import fractions, words
 _FRACTION: Final = re.compile(r"(\d{1,200000})(?:/(?!0)(\d{1,200000}))?")
 
 
-def _exact(number: Fraction | float | None) -> dict[str, Any] | None:
+def fraction_data(number: Fraction | float | None) -> dict[str, Any] | None:
     if not isinstance(number, Fraction):
         return None
     parts = [number.numerator] + [number.denominator] * (number.denominator > 1)
@@ -37,7 +37,7 @@ def _float(number: Fraction) -> float | None:
 
 
 def _bound(bound: Bound) -> dict[str, Any]:
-    return {"low": _exact(bound.low), "high": _exact(bound.high)}
+    return {"low": fraction_data(bound.low), "high": fraction_data(bound.high)}
 
 
 def _solved(result: Solved, kind: str) -> dict[str, Any]:
@@ -54,18 +54,18 @@ def _solved(result: Solved, kind: str) -> dict[str, Any]:
 
 def distribution_data(odds: Distribution) -> dict[str, Any]:
     return _solved(odds, "distribution") | {
-        "kept": _exact(odds.kept),
-        "numbers": _exact(odds.numbers),
-        "mean": _exact(odds.mean) if odds.numbers else None,
-        "variance": _exact(odds.variance) if odds.numbers else None,
+        "kept": fraction_data(odds.kept),
+        "numbers": fraction_data(odds.numbers),
+        "mean": fraction_data(odds.mean) if odds.numbers else None,
+        "variance": fraction_data(odds.variance) if odds.numbers else None,
         "outcomes": [
             {
                 "outcome": value_data(x),
                 "label": words.label(x),
-                "probability": _exact(p),
+                "probability": fraction_data(p),
                 "one_in": _float(1 / p),
             }
-            for x, p in odds.odds.items()
+            for x, p in odds._odds.items()
         ],
     }
 
@@ -76,10 +76,10 @@ def bounds_data(bounds: Bounds) -> dict[str, Any]:
         "reason": bounds.reason,
         "advice": bounds.advice,
         "kept": _bound(bounds.kept),
-        "undecided": _exact(bounds.undecided),
+        "undecided": fraction_data(bounds.undecided),
         "outcomes": [
             {"outcome": value_data(x), "label": words.label(x), **_bound(Bound(low, low + bounds.undecided))}
-            for x, low in bounds.odds.items()
+            for x, low in bounds._odds.items()
         ],
     }
 
@@ -96,13 +96,13 @@ def verdict_data(verdict: Verdict, data: Callable[[Any], dict[str, Any]]) -> dic
     return _solved(verdict, "verdict") | {
         **{fact: getattr(verdict, fact) for fact in facts},
         "outcome": value_data(verdict.outcome),
-        "failure": _exact(verdict.failure),
+        "failure": fraction_data(verdict.failure),
         "counterexample": verdict.counterexample and data(verdict.counterexample),
         "contrast": verdict.contrast and data(verdict.contrast),
     }
 
 
-def _chance(record: Record, key: str) -> Fraction:
+def chance_from(record: Record, key: str) -> Fraction:
     number = record.record(key)
     if match := _FRACTION.fullmatch(number.text("fraction")):
         chance = Fraction(*(int(Decimal(digits)) for digits in match.groups("1")))
@@ -124,19 +124,19 @@ def _solved_from(record: Record) -> dict[str, Any]:
 
 
 def distribution_from(record: Record) -> Distribution:
-    odds = weights_from(record.records("outcomes"), "probability", _chance)
+    odds = weights_from(record.records("outcomes"), "probability", chance_from)
     if sum(odds.values()) != 1:
         raise Damaged("its probabilities do not add up to 1")
-    return Distribution(odds=odds, kept=_chance(record, "kept"), **_solved_from(record))
+    return Distribution(_odds=odds, kept=chance_from(record, "kept"), **_solved_from(record))
 
 
 def bounds_from(record: Record) -> Bounds:
-    odds, kept = weights_from(record.records("outcomes"), "low", _chance), record.record("kept")
+    odds, kept = weights_from(record.records("outcomes"), "low", chance_from), record.record("kept")
     if sum(odds.values()) >= 1:
         raise Damaged("its lower bounds add up to 1 or more")
     return Bounds(
-        odds=odds,
-        kept=Bound(_chance(kept, "low"), _chance(kept, "high")),
+        _odds=odds,
+        kept=Bound(chance_from(kept, "low"), chance_from(kept, "high")),
         spent=record.text("spent"),
         reason=record.text("reason"),
         advice=record.items("advice", str),
@@ -160,7 +160,7 @@ def verdict_from(record: Record, run_from: Callable[[Record], Run]) -> Verdict:
         reason=record.text("reason"),
         counterexample=run("counterexample"),
         contrast=run("contrast"),
-        failure=None if record.maybe("failure") is None else _chance(record, "failure"),
+        failure=None if record.maybe("failure") is None else chance_from(record, "failure"),
         spent=record.text("spent"),
         advice=record.items("advice", str),
         **_solved_from(record),

@@ -18,7 +18,7 @@ from ..results.averages import as_float
 from ..results.mixing import Mixing
 from ..results.sweep import Sweep
 from . import mixings, words
-from .charts import _BLUE, _FAINT, _INK, drawn
+from .charts import BLUE, FAINT, INK, drawn, framed
 from .sweep_words import STATUSES, Reading
 
 MOST_TICKS: Final = 30
@@ -37,7 +37,7 @@ def mixing_chart(mixing: Mixing, kind: str) -> bytes:
     def figure() -> Figure:
         notes = [mixings.milestones(mixing), mixings.METHOD]
         axes = _framed(mixings.title(mixing), [mixings.MEANING], notes, 4.2)
-        axes.plot(list(mixing), [float(distance) for distance in mixing.values()], "o-", color=_BLUE)
+        axes.plot(list(mixing), [float(distance) for distance in mixing.values()], "o-", color=BLUE)
         axes.set(xlabel="riffles", ylim=(-0.03, 1.03), title="Distance from random")
         axes.xaxis.set_major_locator(MaxNLocator(21, integer=True, min_n_ticks=1))
         axes.grid()
@@ -50,14 +50,7 @@ def _framed(title: str, about: Sequence[str], notes: Sequence[str], inches: floa
     """Axes of this height, under a title and over notes."""
     above = [line for text in about for line in textwrap.wrap(text, 125, max_lines=2)]
     below = [line for text in notes for line in textwrap.wrap(text, 140, max_lines=3)]
-    top, bottom = 0.6 + 0.2 * len(above), 0.2 + 0.18 * len(below)
-    height = top + bottom + inches
-    figure = Figure(figsize=(10, height))
-    figure.set_layout_engine("constrained", rect=(0.01, bottom / height, 0.98, inches / height))
-    figure.text(0.015, 1 - 0.15 / height, words.printable(title), size=16, weight="bold", va="top")
-    figure.text(0.015, 1 - 0.5 / height, "\n".join(above), va="top", linespacing=1.4)
-    figure.text(0.015, 0.12 / height, "\n".join(below), size=9, color=_FAINT, va="bottom", linespacing=1.4)
-    return figure.add_subplot()
+    return framed(title, above, below, 10, inches).add_subplot()
 
 
 def _sweep_figure(reading: Reading) -> Figure:
@@ -72,7 +65,7 @@ def _sweep_figure(reading: Reading) -> Figure:
     else:
         axes = _framed(sweep.name, about, notes, 4.2 if figures else 1.9)
     (_line if figures and not down else _map)(axes, reading, figures)
-    axes.set(title=reading.measure[0].upper() + reading.measure[1:], xlabel=across, ylabel="".join(down))
+    axes.set(title=words.capitalised(reading.measure), xlabel=across, ylabel="".join(down))
     return axes.figure  # type: ignore[return-value]
 
 
@@ -84,14 +77,14 @@ def _line(axes: Axes, reading: Reading, figures: Mapping[Any, list[float]]) -> N
     order = sorted(values, key=places.__getitem__)
     heights = [figures[key][0] if key in figures else math.nan for key in order]
     size = 6 if len(order) <= 60 else 2
-    axes.plot([places[key] for key in order], heights, "o-" if numeric else "o", color=_BLUE, markersize=size)
+    axes.plot([places[key] for key in order], heights, "o-" if numeric else "o", color=BLUE, markersize=size)
     for key, (_, low, high) in figures.items():
         if 0 < high - low < math.inf:
-            axes.plot([places[key]] * 2, [low, high], "_-", color=_INK, linewidth=0.9, markersize=size)
+            axes.plot([places[key]] * 2, [low, high], "_-", color=INK, linewidth=0.9, markersize=size)
     for key, entry in reading.entries.items():
         if key not in figures:
             foot = axes.get_xaxis_transform()
-            axes.text(places[key], 0.02, entry.text, transform=foot, rotation=90, ha="center", color=_FAINT)
+            axes.text(places[key], 0.02, entry.text, transform=foot, rotation=90, ha="center", color=FAINT)
     least, most = places[order[0]], places[order[-1]]
     margin = (most - least) / 25 or 1
     axes.set_xlim(least - margin, most + margin)
@@ -123,7 +116,7 @@ def _map(axes: Axes, reading: Reading, figures: Mapping[Any, list[float]]) -> No
     size = min(10, 820 / (len(columns) * (longest + 1)), 170 / len(rows))
     dark = 0.4 * heat.get_clim()[0] + 0.6 * heat.get_clim()[1] if heat else 0
     for key, entry in reading.entries.items():
-        ink = "white" if key in figures and figures[key][0] > dark else _INK
+        ink = "white" if key in figures and figures[key][0] > dark else INK
         if size >= SMALLEST:
             axes.text(
                 *places[key], "\n".join(_split(entry.brief)), ha="center", va="center", size=size, color=ink

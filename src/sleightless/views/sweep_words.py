@@ -130,7 +130,7 @@ class Reading:
         if odds and "shuffle" not in self.labels and (shuffle := getattr(odds[0], "shuffle", None)):
             notes.append(words.shuffling(shuffle))
         if any(result.chooses for result in odds):
-            notes.append("The spectator's free choices were taken as equally likely.")
+            notes.append(words.UNIFORM)
         return notes
 
     def method(self) -> str:
@@ -217,7 +217,7 @@ def _share(result: Estimate | Distribution, weight: Any) -> str:
 
 def _chance_of(result: Estimate | Distribution, outcome: Hashable) -> Figure:
     if isinstance(result, Distribution):
-        return Figure(*[result.odds[outcome]] * 3)
+        return Figure(*[result._odds[outcome]] * 3)
     chance = share(result.counts[outcome], result.kept)
     return Figure(chance.value, chance.low, chance.high)
 

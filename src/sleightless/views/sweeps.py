@@ -11,9 +11,8 @@ from rich.text import Text
 from ..results.averages import as_float
 from ..results.standings import Figure
 from ..results.sweep import Sweep
-from .estimates import _on_the_point
 from .sweep_words import Reading
-from .terminal import Page, padded, widest
+from .terminal import GAP, Page, joined, on_the_point, padded, widest
 
 _STYLES: Final = {
     "proved": "green",
@@ -22,7 +21,6 @@ _STYLES: Final = {
     "vacuous": "yellow",
     "unknown": "yellow",
 }
-_GAP: Final = "  "
 
 
 def sweep_lines(sweep: Sweep, page: Page) -> list[Text]:
@@ -38,14 +36,14 @@ def sweep_lines(sweep: Sweep, page: Page) -> list[Text]:
     ]
     if not page.can_show("±"):
         parts[1] = [Text(line.plain.replace(" ±", "+-")) for line in parts[1]]
-    return [line for part in parts if part for line in (Text(), *part)][1:]
+    return joined(*parts)
 
 
 def _table(reading: Reading, page: Page) -> Iterator[Text]:
     ((name, labels),) = reading.labels.items()
     entries, figures = reading.entries, reading.standings.figures
     texts = {key: entry.text for key, entry in entries.items()}
-    texts |= dict(zip(figures, _on_the_point(tuple(texts[key] for key in figures))))
+    texts |= dict(zip(figures, on_the_point(tuple(texts[key] for key in figures))))
     doubt = reading.doubt
     widths = [
         widest([name, *labels.values()]),
@@ -54,20 +52,20 @@ def _table(reading: Reading, page: Page) -> Iterator[Text]:
     ]
 
     def row(*cells: str) -> list[str]:
-        return [padded(cell, width, right=not i) + _GAP for i, (cell, width) in enumerate(zip(cells, widths))]
+        return [padded(cell, width, right=not i) + GAP for i, (cell, width) in enumerate(zip(cells, widths))]
 
-    scale, strips = _strips(figures, min(page.width - sum(widths) - 3 * len(_GAP), 44), reading, page)
+    scale, strips = _strips(figures, min(page.width - sum(widths) - 3 * len(GAP), 44), reading, page)
     yield Text.assemble(("".join(row(name, reading.measure, doubt)), "bold"), (scale, "dim"))
     for key, entry in entries.items():
         label, text, interval = row(labels[key], texts[key], entry.doubt)
         style = _STYLES.get(entry.status, "")
         if entry.status and page.width - widths[0] >= 40:
-            lead = label + padded(entry.text, 7) + _GAP
+            lead = label + padded(entry.text, 7) + GAP
             yield from page.paragraph(entry.note, "", lead, style)
             continue
         yield Text.assemble(label, (text, style), (interval, "dim"), (strips.get(key, ""), "cyan"))
         if entry.note:
-            yield from page.paragraph(entry.note, "yellow", " " * min(widths[0] + len(_GAP), 12))
+            yield from page.paragraph(entry.note, "yellow", " " * min(widths[0] + len(GAP), 12))
 
 
 def _strips(
@@ -96,21 +94,21 @@ def _grid(reading: Reading, page: Page) -> Iterator[Text]:
     (down, rows), (across, columns) = reading.labels.items()
     margin = widest([down, *rows.values()])
     width = widest([*columns.values(), *(entry.brief for entry in reading.entries.values())])
-    fitting = max((page.width - margin) // (width + len(_GAP)), 1)
+    fitting = max((page.width - margin) // (width + len(GAP)), 1)
     each = math.ceil(len(columns) / math.ceil(len(columns) / fitting))
     leaders = reading.standings.leaders(1)[:1]
     yield Text(f"The {reading.measure}, by {down} and {across}")
     for start in range(0, len(columns), each):
         block = list(columns)[start : start + each]
         yield Text()
-        yield Text(" " * margin + _GAP + across, "bold")
+        yield Text(" " * margin + GAP + across, "bold")
         yield Text(
-            _GAP.join([padded(down, margin, True), *(padded(columns[c], width) for c in block)]), "bold"
+            GAP.join([padded(down, margin, True), *(padded(columns[c], width) for c in block)]), "bold"
         )
         for value, label in rows.items():
             line = Text.assemble((padded(label, margin, right=True), "bold"))
             for key in ((value, column) for column in block if (value, column) in reading.entries):
                 entry = reading.entries[key]
                 style = "bold cyan" if key in leaders else _STYLES.get(entry.status, "")
-                line.append(_GAP + padded(entry.brief, width), style)
+                line.append(GAP + padded(entry.brief, width), style)
             yield line

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from . import words
 
+GAP = "  "  # between columns
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 
 
@@ -47,6 +48,17 @@ class Page:
             return "#" * round(share * width) or "."
         full, part = divmod(max(round(share * width * 8), 1), 8)
         return (_EIGHTHS[-1] * full + _EIGHTHS[part]).rstrip()
+
+
+def joined(*parts: list[Text]) -> list[Text]:
+    """The parts that are not empty, with a blank line between each two."""
+    return [line for part in parts if part for line in (Text(), *part)][1:]
+
+
+def on_the_point(numbers: tuple[str, ...]) -> list[str]:
+    """The numbers padded so that their decimal points line up."""
+    points = [len(number.partition(".")[0].rstrip("%")) for number in numbers]
+    return [" " * (max(points) - point) + number for number, point in zip(numbers, points)]
 
 
 def widest(cells: Sequence[str]) -> int:

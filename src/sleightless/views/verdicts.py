@@ -10,9 +10,9 @@ from ..language.outcomes import ENDLESS, HELD
 from ..results.run import Run
 from ..results.verdict import Verdict
 from . import fractions, words
-from .distributions import UNIFORM, advice_lines, joined, method, paragraphs
+from .distributions import advice_lines, method, paragraphs
 from .runs import step_lines
-from .terminal import Page
+from .terminal import Page, joined
 
 _COLOURS: Final = {"proved": "green", "refuted": "red", "vacuous": "red", "unknown": "yellow"}
 _COVERED: Final = {
@@ -76,7 +76,7 @@ def findings(verdict: Verdict) -> list[str]:
         always = verdict.failure == 1
         how = "in every run" if always else f"with probability {fractions.chance_of(verdict.failure)}"
         found.append(f"It {what} {how}{among}.")
-        found += [UNIFORM] * (verdict.chooses and not always)
+        found += [words.UNIFORM] * (verdict.chooses and not always)
     elif verdict.status == "refuted":
         found.append("How often is too costly to work out here: try exact, or simulate.")
     elif verdict.status == "unknown":

@@ -18,7 +18,7 @@ from ..results.standings import Figure, standings
 from ..results.sweep import MAX_CELLS, Question, Sweep, Unanswered, keys_of, values_at
 from ..results.values import value_data, values_data
 from ..results.verdict import Verdict
-from .solved_data import _chance, _exact
+from .solved_data import chance_from, fraction_data
 
 Writer: TypeAlias = Callable[[Any], dict[str, Any]]
 _ANSWERS: Final = {"simulate": Estimate, "exact": Distribution, "prove": Verdict}
@@ -53,7 +53,7 @@ def sweep_data(sweep: Sweep, data: Writer) -> dict[str, Any]:
 
 def _figure(figure: Figure) -> dict[str, Any] | None:
     if isinstance(figure.value, Fraction):
-        return _exact(figure.value)
+        return fraction_data(figure.value)
     return {part: x if math.isfinite(x) else None for part, x in figure._asdict().items()}
 
 
@@ -114,7 +114,7 @@ def search_data(search: Search, data: Writer) -> dict[str, Any]:
 
 
 def mixing_data(mixing: Mixing) -> dict[str, Any]:
-    rows = [{"riffles": riffles, "distance": _exact(distance)} for riffles, distance in mixing.items()]
+    rows = [{"riffles": riffles, "distance": fraction_data(distance)} for riffles, distance in mixing.items()]
     return {"kind": "mixing", "cards": mixing.cards, "distances": rows}
 
 
@@ -122,4 +122,4 @@ def mixing_from(record: Record) -> Mixing:
     rows = record.records("distances")
     if not rows or [row.count("riffles") for row in rows] != list(range(len(rows))):
         raise Damaged("its riffles do not run from 0 up")
-    return Mixing(cards=record.count("cards"), distances=tuple(_chance(row, "distance") for row in rows))
+    return Mixing(cards=record.count("cards"), distances=tuple(chance_from(row, "distance") for row in rows))

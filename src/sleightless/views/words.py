@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, Final
 
 from ..language.cards import Card
 from ..language.outcomes import Ending
 from ..language.piles import STANDARD, Pile
 from ..results.intervals import Interval, Probability
 from ..results.tables import Row
+
+UNIFORM: Final = "The spectator's free choices were taken as equally likely."
 
 
 def printable(text: str) -> str:
@@ -72,6 +74,11 @@ def settings(parameters: Mapping[str, Any]) -> list[str]:
 def summary(rules: str) -> str:
     """The first paragraph of a docstring, on one line."""
     return printable(" ".join(rules.strip().split("\n\n")[0].split()))
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the names of cards alone."""
+    return text[:1].upper() + text[1:]
 
 
 def shortened(text: str, width: int) -> str:

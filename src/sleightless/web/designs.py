@@ -10,7 +10,7 @@ import sleightless as sl
 from .. import catalog, design
 from ..inputs.values import read_values
 from ..language.errors import BadInput
-from ..views import faces, routines, splits
+from ..views import faces, routines, splits, words
 from .requests import Request
 from .scenes import Cards
 
@@ -24,7 +24,7 @@ def design_task(request: Request) -> dict[str, Any]:
     try:
         found = _found(request)
     except design.NoSolution as none:
-        return {"none": f"{str(none)[0].upper()}{str(none)[1:]}.", "nearest": list(map(str, none.nearest))}
+        return {"none": f"{words.capitalised(str(none))}.", "nearest": list(map(str, none.nearest))}
     sheet, piles = _force_sheet(found) if isinstance(found, design.Force) else _split_sheet(found)
     cards = Cards(any(map(faces.are_numbered, piles.values())))
     spelled = [(name, cards.spell(pile)) for name, pile in piles.items()]

@@ -27,7 +27,7 @@ def histogram(sample: Estimate, odds: Distribution | None, live: bool = False) -
     if check and ENDLESS in check.exact:  # which a simulation can only call UNFINISHED
         hits[ENDLESS] = check.hits(ENDLESS)
         hits.pop(UNFINISHED, None)
-    exact = {} if odds is None else dict(odds.odds)
+    exact = {} if odds is None else dict(odds._odds)
     outcomes = sorted({*hits, *exact}, key=natural_order)
     weights = {x: exact.get(x) or Fraction(hits[x], sample.kept) for x in outcomes}
     upright = _stand_on_an_axis(outcomes)

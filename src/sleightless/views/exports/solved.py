@@ -53,12 +53,12 @@ def _tables(
         )
         return [words.row_label(row), *(column(row.weight) for column in rounded.values()), *sampled]
 
-    data = bars = sheet("Odds", rows_of(odds.odds, len(odds)), lambda row: cell_of(row.outcomes[0]))
+    data = bars = sheet("Odds", rows_of(odds._odds, len(odds)), lambda row: cell_of(row.outcomes[0]))
     if len(odds) > MOST_BARS:
-        bars = sheet("Chart data", rows_of(odds.odds, MOST_BARS), words.row_label)
+        bars = sheet("Chart data", rows_of(odds._odds, MOST_BARS), words.row_label)
     titles = ["outcome", *rounded, *["simulated (95% interval)"] * bool(check)]
     figures = [title for title in titles[1:] if title != "exactly"]  # a long fraction must be free to wrap
-    shown = Grid("Odds", titles, [line(row) for row in rows_of(odds.odds, MOST_SHOWN)], figures=figures)
+    shown = Grid("Odds", titles, [line(row) for row in rows_of(odds._odds, MOST_SHOWN)], figures=figures)
     return {
         "data": data,
         "shown": [shown],
