@@ -22,7 +22,7 @@ from sleightless import (
     say,
 )
 from sleightless.engines import watching
-from sleightless.engines.play import play, record
+from sleightless.engines.play import play
 from sleightless.engines.runner import Runner
 from sleightless.language.decisions import RandomDealer
 from sleightless.results.run import Decision, Read
@@ -51,7 +51,7 @@ def mixed(cards: Pile = Pile("AS AS 2H AS 2H 3C")):
 
 def test_every_kind_of_decision_replays_with_duplicate_cards():
     for seed in range(30):
-        run = record(mixed, RandomDealer(seed))
+        run = Runner(mixed).record(RandomDealer(seed))
         assert [d.kind for d in run.decisions] == ["shuffle", "halve", "riffle", "choose", "chance"]
         bare = [Decision(d.kind, d.answer) for d in run.decisions]
         assert play(mixed, replay=bare).outcome == run.outcome

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..engines.options import check_seed
-from ..engines.play import Script, _Interruption
+from ..engines.play import Script
 from ..engines.recording import in_words
 from ..engines.runner import Runner
 from ..language.cards import Card
@@ -37,13 +37,7 @@ def play_aloud(
     seed: int | None = None,
     max_steps: int = MAX_STEPS,
 ) -> Run:
-    seed = check_seed(seed)
-    dealer = _Aloud(seed, replay, deck, ask)
-    try:
-        run = Runner(p, max_steps).record(dealer, seed)
-    except _Interruption as interruption:
-        raise interruption.error from None
-    dealer.check_all_used(run)
+    run = _Aloud(check_seed(seed), replay, deck, ask).perform(Runner(p, max_steps))
     _tell("")
     return run
 

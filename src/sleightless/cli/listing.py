@@ -1,6 +1,5 @@
 """`sleightless list`."""
 
-import inspect
 import sys
 from contextlib import redirect_stdout
 from typing import Annotated
@@ -27,7 +26,7 @@ def command(
         entries = catalogue() if file is None else procedures_in(load_module(file))
     if not entries:
         raise BadInput(f"{file} has no procedure: mark a function with @procedure")
-    rules = {name: inspect.cleandoc(p._function.__doc__ or "") for name, p in entries.items()}
+    rules = {name: p._rules for name, p in entries.items()}
     if json:
         data = [
             {"name": n, "rules": rules[n], "parameters": values_data(p.parameters)}

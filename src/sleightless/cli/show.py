@@ -1,6 +1,5 @@
 """`sleightless show` and `sleightless new`."""
 
-import inspect
 import os
 import shlex
 import sys
@@ -22,7 +21,7 @@ def command(target: Target, /, *, json: Json = False) -> None:
 
     with redirect_stdout(sys.stderr):
         p = find_procedure(target)
-    rules, source = inspect.cleandoc(p._function.__doc__ or ""), excerpt(p)
+    rules, source = p._rules, excerpt(p)
     name = p.name.replace("_", "-") if p.__module__.startswith("sleightless.") else p.name
     if json:
         print(

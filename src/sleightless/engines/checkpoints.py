@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,7 +16,7 @@ from ..results.files import path_of, write_whole
 from ..results.pooling import difference
 from ..results.records import dumps, enveloped, reading, sealed
 from ..results.values import TupleTypes
-from .options import Notice
+from .options import notify
 
 SAVE_SECONDS: Final = 2.0
 _ADVICE: Final = "It is left as it was: name another file, or delete this one to start afresh."
@@ -95,7 +94,7 @@ class Checkpoint:
         except OSError as error:
             if last or not self._failing:
                 then = "it holds only earlier counts" if last else "the work goes on, and will try again"
-                warnings.warn(f"{self._unwritable(error)}; {then}", Notice, stacklevel=4)
+                notify(f"{self._unwritable(error)}; {then}")
             self._failing = True
 
     def _write(self, estimate: Estimate) -> None:

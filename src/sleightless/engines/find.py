@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import inspect
-import warnings
 from collections.abc import Callable
 from typing import Any, Final
 
-from ..language.errors import BadInput, WrongKind
+from ..language.errors import BadInput
 from ..language.outcomes import MAX_STEPS, Ending, Outcome
 from ..language.procedures import Procedure
 from ..language.shuffles import check_shuffle, shuffle_named
@@ -17,10 +15,18 @@ from ..results.search import Goal, Search
 from ..results.tables import natural_order
 from .counting import Table
 from .hunting import Hunt, Test, unsteady
-from .options import MAX_THREADS, MAX_TRIALS, Notice, check_procedure, check_seed, check_steps, whole
-from .pacing import usable_cores
+from .options import (
+    MAX_TRIALS,
+    check_engine,
+    check_procedure,
+    check_progress,
+    check_seed,
+    check_steps,
+    check_threads,
+    notify,
+    whole,
+)
 from .runner import Runner
-from .simulate import ENGINES
 
 TRIALS: Final = 10_000_000
 
@@ -52,7 +58,7 @@ def find(
         raise KeyboardInterrupt
     if done.unfinished:
         text = f"{done.unfinished:,} of the runs had not ended after max_steps={done.max_steps:,}"
-        warnings.warn(f"{text}, and were passed over", Notice, stacklevel=2)
+        notify(f"{text}, and were passed over")
     return done.run
 
 
@@ -73,16 +79,14 @@ def search(
     wish = _wish(check_procedure(p), outcome, goal)
     limit = whole("trials", trials, 1, MAX_TRIALS)
     seed, max_steps, shuffle = check_seed(seed), check_steps(max_steps), check_shuffle(shuffle)
-    threads = usable_cores() if threads is None else whole("threads", threads, 1, MAX_THREADS)
-    if engine is not None and engine not in ENGINES:
-        raise BadInput(f"{engine!r} is not an engine: name one of {', '.join(ENGINES)}, or leave it out")
-    if progress is not None and not callable(progress):
-        raise WrongKind(f"progress={progress!r} is not a function: it is called with the runs looked at")
+    threads = check_threads(threads)
+    check_engine(engine)
+    check_progress(progress, "the runs looked at")
 
     mix = shuffle_named(shuffle)
     table = Table(p, seed=seed, trials=limit, engine=engine, max_steps=max_steps, shuffle=mix)
     if table.notice:
-        warnings.warn(table.notice, Notice, stacklevel=3)
+        notify(table.notice)
     hunt = Hunt(table, wish, limit)
     stopped = interrupted = False
     try:
@@ -95,7 +99,7 @@ def search(
         raise unsteady()
     return Search(
         name=p.name,
-        rules=inspect.cleandoc(p._function.__doc__ or ""),
+        rules=p._rules,
         parameters=p.parameters,
         goal=goal,
         run=run,

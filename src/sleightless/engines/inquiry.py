@@ -4,29 +4,24 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import inspect
 import math
-import numbers
 import re
 import signal
-import threading
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from typing import Any, Final, TypeAlias
 
-from ..compiler.ownership import is_ours
 from ..compiler.signals import Unsupported
 from ..language.decisions import RandomDealer
-from ..language.errors import BadInput, ProcedureError, SleightlessError, WrongKind
+from ..language.errors import BadInput, ProcedureError, SleightlessError
 from ..language.outcomes import ENDLESS, UNFINISHED, Outcome, Tally
 from ..language.procedures import Procedure
-from ..results.averages import as_float
 from ..results.run import Decision, Run
 from .enumeration.runs import Heedful
 from .enumeration.search import enumerate_runs
 from .fingerprint import fingerprint
-from .options import MAX_BUDGET, Notice, check_steps, whole
+from .interrupts import on_ctrl_c
+from .options import MAX_BUDGET, check_progress, check_steps, notify, real, whole
 from .play import Script, play
 from .runner import Runner
 from .survey import FAULT, Budget, Survey
@@ -56,8 +51,7 @@ class Inquiry:
         self.procedure, self.max_steps = procedure, check_steps(max_steps)
         self.runner = Runner(procedure, self.max_steps)
         self.max_seconds, self.max_memory = check_seconds(max_seconds), check_memory(max_memory)
-        if progress is not None and not callable(progress):
-            raise WrongKind(f"progress={progress!r} is not a function: it is called with the states visited")
+        check_progress(progress, "the states visited")
         self.compiles = True
         self.budget = Budget(self.max_seconds, self.max_memory, progress)
 
@@ -79,7 +73,7 @@ class Inquiry:
             except Unsupported as refusal:
                 self.compiles = False
                 slower = f"{self.procedure.name} is enumerated under CPython, which is far slower"
-                _notify(f"{slower}: {why(refusal)}")
+                notify(f"{slower}: {why(refusal)}")
         with self.budget.at_most(glance):
             return enumerate_runs(self.procedure, self.budget, self.max_steps, refutes=refutes)
 
@@ -143,7 +137,7 @@ class Inquiry:
         """The fields that every result has."""
         return {
             "name": self.procedure.name,
-            "rules": inspect.cleandoc(self.procedure._function.__doc__ or ""),
+            "rules": self.procedure._rules,
             "parameters": self.procedure.parameters,
             "fingerprint": fingerprint(self.procedure),
             "chooses": survey.chooses,
@@ -152,37 +146,18 @@ class Inquiry:
             "seconds": self.budget.seconds,
         }
 
-    @contextmanager
-    def stoppable(self) -> Iterator[None]:
+    def stoppable(self) -> AbstractContextManager[None]:
         """Ctrl-C ends the search as a spent budget does. A second one interrupts as usual."""
 
         def press(*_: object) -> None:
             self.budget.stop()
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
-        main = threading.current_thread() is threading.main_thread()
-        if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-            yield
-            return
-        signal.signal(signal.SIGINT, press)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def _notify(text: str) -> None:
-    """Warn at the line that called the library."""
-    level, frame = 1, inspect.currentframe()
-    while frame and is_ours(frame.f_code.co_filename):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(text, Notice, stacklevel=level)
+        return on_ctrl_c(press)
 
 
 def check_seconds(value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise WrongKind(f"max_seconds is {value!r:.60}: it must be a number")
-    seconds = as_float(value)  # type: ignore[arg-type]
+    seconds = real("max_seconds", value)
     if not seconds > 0:
         raise BadInput(f"max_seconds is {value!r:.60}: it must be more than 0")
     return seconds

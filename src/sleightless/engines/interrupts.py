@@ -1,14 +1,31 @@
-"""Ctrl-C during a simulation."""
+"""Ctrl-C during a long call."""
 
 from __future__ import annotations
 
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
 
-from .counting import Table
 from .steps import SPENT, steps_left
+
+if TYPE_CHECKING:
+    from .counting import Table
+
+
+@contextmanager
+def on_ctrl_c(press: Callable[..., None]) -> Iterator[None]:
+    """Within this block Ctrl-C calls `press`, unless the program that called us has taken it over."""
+    main = threading.current_thread() is threading.main_thread()
+    if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, press)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class CtrlC:
@@ -18,17 +35,8 @@ class CtrlC:
         self._table = table
         self._held = self._pressed = False
 
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        main = threading.current_thread() is threading.main_thread()
-        if not main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-            yield
-            return
-        signal.signal(signal.SIGINT, self._press)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+    def watching(self) -> AbstractContextManager[None]:
+        return on_ctrl_c(self._press)
 
     @contextmanager
     def held(self) -> Iterator[None]:

@@ -2,21 +2,41 @@
 
 from __future__ import annotations
 
+import inspect
 import numbers
+import os
 import random
+import warnings
 from typing import Any, Final
 
+from ..compiler.ownership import is_ours
 from ..language.errors import BadInput, WrongKind
 from ..language.procedures import Procedure
+from ..results.averages import as_float
 
 MAX_TRIALS: Final = 10**15  # every count is then exact as a float, in SciPy and in any reader of JSON
 MAX_THREADS: Final = 1024
 MAX_SEED: Final = 2**64 - 1
 MAX_BUDGET: Final = 10**15
+ENGINES: Final = ("vector", "scalar", "python")
 
 
 class Notice(UserWarning):
     """Something worth knowing that does not change the answer, such as why a procedure runs slowly."""
+
+
+def notify(text: str) -> None:
+    """Warn at the line that called the library."""
+    level, frame = 1, inspect.currentframe()
+    while frame and is_ours(frame.f_code.co_filename):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(text, Notice, stacklevel=level)
+
+
+def real(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise WrongKind(f"{name} is {value!r:.60}: it must be a number")
+    return as_float(value)  # type: ignore[arg-type]
 
 
 def whole(name: str, value: Any, least: int, most: int) -> int:
@@ -44,3 +64,22 @@ def check_seed(seed: object) -> int:
 
 def check_steps(max_steps: object) -> int:
     return whole("max_steps", max_steps, 0, MAX_BUDGET)
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MAX_THREADS)
+
+
+def check_threads(threads: object) -> int:
+    return usable_cores() if threads is None else whole("threads", threads, 1, MAX_THREADS)
+
+
+def check_engine(engine: object) -> None:
+    if engine is not None and engine not in ENGINES:
+        raise BadInput(f"{engine!r} is not an engine: name one of {', '.join(ENGINES)}, or leave it out")
+
+
+def check_progress(progress: object, given: str) -> None:
+    if progress is not None and not callable(progress):
+        raise WrongKind(f"progress={progress!r} is not a function: it is called with {given}")

@@ -6,27 +6,21 @@ and the error that is raised is that of the lowest-numbered game, however the wo
 
 from __future__ import annotations
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Final, TypeAlias
 
+from ..language.errors import SleightlessError
 from ..language.outcomes import Tally
 from .counting import BLOCK, Table
-from .options import MAX_THREADS
 
 CHUNK_SECONDS: Final = 0.04  # long enough to hide the cost of handing out work, short enough to lose
 REPORT_SECONDS: Final = 0.1
 
 Chunks: TypeAlias = Generator[Tally[int], None, None]
 """The tallies of consecutive ranges of games, with empty ones while waiting."""
-
-
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
 
 
 class Pace:
@@ -70,7 +64,11 @@ def on_threads(table: Table, pace: Pace, threads: int) -> Chunks:
         try:
             while True:
                 while len(handed_out) < 3 * threads and (games := pace.take(threads)):
-                    handed_out.append(pool.submit(pace.count, table, games))
+                    try:
+                        handed_out.append(pool.submit(pace.count, table, games))
+                    except RuntimeError as error:  # as under a cap on memory, since each thread has a stack
+                        text = f"there is no room here for {threads:,} threads ({error}): ask for fewer"
+                        raise SleightlessError(f"{text} with threads (--threads)") from None
                 if not handed_out:
                     return
                 ready = wait([handed_out[0]], REPORT_SECONDS).done

@@ -25,7 +25,7 @@ Ask: TypeAlias = Callable[[str, Sequence[Any]], Any]
 
 
 def play(
-    procedure: Procedure,
+    p: Procedure,
     *,
     seed: int | None = None,
     deck: Pile | str | None = None,
@@ -39,24 +39,13 @@ def play(
     start of them. `ask(prompt, options)` returns the spectator's choice. Whatever these leave open is
     random from `seed`, which is picked, and kept in the run, if none is given.
     """
-    runner = Runner(procedure, max_steps)
+    runner = Runner(p, max_steps)
     seed = check_seed(seed)
     if ask is not None and not callable(ask):
         raise WrongKind(f"ask is {ask!r}: it must be a function of the prompt and the options")
     if deck is not None and not isinstance(deck, Iterable):
         raise WrongKind(f"deck is {deck!r}: it must be a pile, or text such as 'AS 2H 3C'")
-    dealer = Script(seed, _decisions(replay), None if deck is None else Pile(deck), ask)
-    try:
-        run = runner.record(dealer, seed)
-    except _Interruption as interruption:
-        raise interruption.error from interruption.error.__cause__
-    dealer.check_all_used(run)
-    return run
-
-
-def record(procedure: Procedure, dealer: Dealer, max_steps: int = MAX_STEPS) -> Run:
-    """The run that this dealer's answers make. For a list of decisions, use `play(replay=...)`."""
-    return Runner(procedure, max_steps).record(dealer)
+    return Script(seed, _decisions(replay), None if deck is None else Pile(deck), ask).perform(runner)
 
 
 class _Interruption(BaseException):
@@ -74,9 +63,17 @@ class Script(Dealer):
     """
 
     def __init__(self, seed: int, replay: list[Decision], deck: Pile | None, ask: Ask | None) -> None:
-        self._random = RandomDealer(seed)
+        self._seed, self._random = seed, RandomDealer(seed)
         self._replay, self._deck, self._ask = replay, deck, ask
         self._used = 0
+
+    def perform(self, runner: Runner) -> Run:
+        try:
+            run = runner.record(self, self._seed)
+        except _Interruption as interruption:
+            raise interruption.error from interruption.error.__cause__
+        self._check_all_used(run)
+        return run
 
     def below(self, n: int) -> int:
         return self._random.below(n)
@@ -120,7 +117,7 @@ class Script(Dealer):
         replayed = self._next("chance", f"the index of a possible option, of {len(options)}", among=possible)
         return index if replayed is None else int(replayed)
 
-    def check_all_used(self, run: Run) -> None:
+    def _check_all_used(self, run: Run) -> None:
         if self._deck is not None:
             raise BadInput(
                 f"{run.procedure} never shuffled, so the deck given was not used: "

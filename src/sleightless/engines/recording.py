@@ -40,7 +40,7 @@ class Recorder(Dealer):
     def riffle(self, left: list[Card], right: list[Card]) -> list[Card]:
         with self._watcher.paused():
             woven = self._dealer.riffle(left.copy(), right.copy())
-            sides = _sides(left, right, woven)
+            sides = sides_of(left, right, woven)
             self._note("riffle", sides, "".join("LR"[side] for side in sides))
         return woven
 
@@ -85,7 +85,7 @@ def old_positions(old: Sequence[Card], new: Sequence[Card]) -> tuple[int, ...]:
     return tuple(places[code_of(card)].popleft() for card in new)
 
 
-def _sides(left: list[Card], right: list[Card], woven: list[Card]) -> tuple[int, ...]:
+def sides_of(left: list[Card], right: list[Card], woven: list[Card]) -> tuple[int, ...]:
     """A way of dropping cards from the left (0) and right (1) that gives this weave."""
     ours, theirs = [code_of(card) for card in left], [code_of(card) for card in right]
     # With duplicates either packet may fit for a while, so every count taken from the left is followed.

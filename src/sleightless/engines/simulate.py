@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
 import os
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import closing, nullcontext
 from typing import Any, Final
 
-from ..language.errors import BadInput, WrongKind
 from ..language.outcomes import MAX_STEPS, REJECTED, Outcome, Tally
 from ..language.procedures import Procedure
 from ..language.shuffles import check_shuffle
@@ -23,12 +20,19 @@ from .counting import BLOCK, STREAM, Stopped, Table
 from .errands import check_executor
 from .fingerprint import Belongings
 from .interrupts import CtrlC
-from .options import MAX_THREADS, Notice, check_procedure, check_seed, check_steps, whole
+from .options import (
+    check_engine,
+    check_procedure,
+    check_progress,
+    check_seed,
+    check_steps,
+    check_threads,
+    notify,
+)
+from .options import usable_cores as usable_cores
 from .pacing import REPORT_SECONDS, Chunks, Pace, on_this_thread, on_threads
-from .pacing import usable_cores as usable_cores
 from .stopping import FIRST_MILESTONE, StopRules, milestone_after
 
-ENGINES: Final = ("vector", "scalar", "python")
 STREAM_GAP: Final = 1024 * BLOCK  # games skipped where one stream takes over from another
 
 
@@ -67,18 +71,16 @@ def simulate(
     asking for its smaller `.trials` would have given.
     """
     p, rules = check_procedure(p), StopRules(trials, seconds, precision, outcome)
-    threads = usable_cores() if threads is None else whole("threads", threads, 1, MAX_THREADS)
-    if engine is not None and engine not in ENGINES:
-        raise BadInput(f"{engine!r} is not an engine: name one of {', '.join(ENGINES)}, or leave it out")
-    if progress is not None and not callable(progress):
-        raise WrongKind(f"progress={progress!r} is not a function: it is called with the result so far")
+    threads = check_threads(threads)
+    check_engine(engine)
+    check_progress(progress, "the result so far")
     if executor is not None:
         check_executor(executor)
     belongings = Belongings(p)
     start = Estimate(
         name=p.name,
         fingerprint=belongings.fingerprint,
-        rules=inspect.cleandoc(p._function.__doc__ or ""),
+        rules=p._rules,
         parameters=p.parameters,
         counts={},
         trials=0,
@@ -99,7 +101,7 @@ def simulate(
         order = Order(start.seed, max(rules.trials - start.trials, 1), engine, start.max_steps, start.shuffle)
         table = order.table(p)
         if table.notice:
-            warnings.warn(table.notice, Notice, stacklevel=2)
+            notify(table.notice)
         cluster = None if executor is None else Cluster(executor, p, belongings, order, table)
         sitting = _Sitting(start, rules, table, cluster)
         result = sitting.play(threads, file, progress)
@@ -107,7 +109,7 @@ def simulate(
     known = table.engine != "python" or (cluster is None and not start.trials)
     if start.shuffle and known and not table.shuffles:
         text = f"the shuffle given changed nothing, since {p.name} never called shuffle() or shuffled()"
-        warnings.warn(text, Notice, stacklevel=2)
+        notify(text)
     if progress:
         progress(result)
     return result
@@ -116,7 +118,7 @@ def simulate(
 def _resumed(start: Estimate, earlier: Estimate, rules: StopRules) -> Estimate:
     if earlier.trials > rules.trials:
         text = f"the checkpoint already holds {earlier.trials:,} runs, more than were asked for: all are kept"
-        warnings.warn(text, Notice, stacklevel=3)
+        notify(text)
     kept = ("counts", "trials", "seed", "games", "history", "chooses", "engine", "seconds")
     return dataclasses.replace(start, **{name: getattr(earlier, name) for name in kept})
 

@@ -14,7 +14,7 @@ from .counting import Stopped
 from .errands import Courier, Errand, check_executor
 from .fingerprint import Belongings
 from .inquiry import MAX_SECONDS, check_seconds
-from .pacing import usable_cores
+from .options import usable_cores
 from .shipping import Opened, Parcel
 
 

@@ -7,18 +7,17 @@ lies. So a seed stops at the same trial on any machine, and the interval keeps i
 from __future__ import annotations
 
 import math
-import numbers
 from fractions import Fraction
 from typing import Final
 
-from ..language.errors import BadInput, WrongKind
-from ..language.outcomes import Outcome, outcome_of
+from ..language.errors import BadInput
 from ..results.averages import as_float
 from ..results.estimate import Estimate
 from ..results.history import Aim, reach_of
 from ..results.intervals import Probability
+from ..results.keys import asked_outcome
 from ..results.tables import is_number
-from .options import MAX_TRIALS, whole
+from .options import MAX_TRIALS, real, whole
 
 USUAL_TRIALS: Final = 1_000_000
 FIRST_MILESTONE: Final = 64
@@ -52,7 +51,7 @@ class StopRules:
         self.seconds = math.inf if seconds is None else _positive("seconds", seconds)
         self.precision = None if precision is None else _positive("precision", precision)
         self._open_ended = trials is None and seconds is None
-        named = None if outcome is None else _outcome(outcome)
+        named = None if outcome is None else asked_outcome(outcome)
         self.aim = None if named is None and precision is None else Aim(named, self.precision)
         if named is not None and self.precision and self.precision >= 1:
             raise BadInput(f"precision is {self.precision:g}, but a chance runs from 0 to 1: 0.001 is 0.1%")
@@ -108,17 +107,6 @@ def _settled(estimate: Estimate) -> bool:
 
 
 def _positive(name: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
-        raise WrongKind(f"{name} is {value!r:.60}: it must be a number")
-    if not 0 < (number := as_float(value)) < math.inf:  # type: ignore[arg-type]
+    if not 0 < (number := real(name, value)) < math.inf:
         raise BadInput(f"{name} is {number:g}: it must be above zero, and finite")
     return number
-
-
-def _outcome(value: object) -> Outcome:
-    try:
-        return outcome_of(value)
-    except BadInput:
-        raise WrongKind(
-            f"{value!r:.60} is not an outcome: give an int, bool, float, string, card, pile or tuple"
-        ) from None

@@ -23,7 +23,7 @@ from ..results.sweep import MAX_CELLS, Question, Sweep, Unanswered, keys_of, val
 from .counting import Stopped
 from .exact import exact
 from .fingerprint import fingerprint
-from .options import check_procedure, check_seed
+from .options import check_procedure, check_progress, check_seed
 from .prove import prove
 from .simulate import simulate
 from .spreading import Spread
@@ -59,13 +59,11 @@ def sweep(
     axes = {parameter: tuple(keyed) for parameter, keyed in values.items()}
     executor = None if name == "simulate" else options.pop("executor", None)  # a simulation spreads itself
     options = _options(name, options, outcome)
-    if progress is not None and not callable(progress):
-        raise WrongKind(f"progress={progress!r} is not a function: it is called with the sweep so far")
+    check_progress(progress, "the sweep so far")
     results: dict[Any, Any] = {}
     keys, refusals, told_to_stop = keys_of(axes), [], False
     fixed = {parameter: value for parameter, value in p.parameters.items() if parameter not in axes}
-    rules = inspect.cleandoc(p._function.__doc__ or "")
-    empty = Sweep(name=p.name, rules=rules, parameters=fixed, question=name, over=axes, results={})
+    empty = Sweep(name=p.name, rules=p._rules, parameters=fixed, question=name, over=axes, results={})
     empty = dataclasses.replace(empty, outcome=outcome, fingerprint=fingerprint(p))
 
     def report(_: object = None) -> bool:

@@ -10,17 +10,21 @@ from ..language.outcomes import Outcome, Tally, outcome_of
 from ..language.piles import Pile
 
 
+def asked_outcome(asked: object) -> Outcome:
+    try:
+        return outcome_of(asked)
+    except BadInput:
+        raise WrongKind(
+            f"{asked!r:.60} is not an outcome: give an int, bool, float, string, card, pile or tuple"
+        ) from None
+
+
 def key_among(name: str, asked: object, outcomes: Iterable[Outcome]) -> Outcome:
     """The key for `asked` among a procedure's outcomes. What could only be answered wrongly is refused."""
     kinds = {type(outcome): outcome for outcome in outcomes}
     if isinstance(asked, str) and str not in kinds:
         asked = Pile(asked) if Pile in kinds else Card(asked) if Card in kinds else asked
-    try:
-        key = outcome_of(asked)
-    except BadInput:
-        raise WrongKind(
-            f"{asked!r:.60} is not an outcome: give an int, bool, float, string, card, pile or tuple"
-        ) from None
+    key = asked_outcome(asked)
     for seen in kinds.values():
         pair: Tally[int] = Tally()
         try:

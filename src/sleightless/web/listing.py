@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from typing import Any
 
 from ..language.cards import Card
@@ -19,7 +18,7 @@ def list_task(request: Request) -> list[dict[str, Any]]:
 
 def describe(name: str, p: Procedure) -> dict[str, Any]:
     """A docstring's lines of the form `court: what it means` become the help of the fields."""
-    rules, helps = rules_and_notes(inspect.cleandoc(p._function.__doc__ or ""), p.parameters)
+    rules, helps = rules_and_notes(p._rules, p.parameters)
     return {
         "name": name,
         "summary": rules[0] if rules else "",

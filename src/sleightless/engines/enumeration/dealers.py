@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from ...language.cards import Card
 from ...language.decisions import Dealer
 from ...results.run import Decision
-from ..recording import _sides, old_positions
+from ..recording import old_positions, sides_of
 from . import pools
 from .trail import Trail
 from .unread import plain
@@ -84,7 +84,7 @@ class Witness(TrailDealer):
 
     def riffle(self, left: list[Card], right: list[Card]) -> list[Card]:
         woven = super().riffle(left, right)
-        self._notes.append(lambda: Decision("riffle", _sides(left, right, woven)))
+        self._notes.append(lambda: Decision("riffle", sides_of(left, right, woven)))
         return woven.copy()
 
     def choose(self, options: Sequence[object], prompt: str) -> int:
