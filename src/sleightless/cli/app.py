@@ -14,8 +14,18 @@ from ..language.errors import SleightlessError
 from . import status
 from .commands import COMMANDS
 
-_ABOUT = "Write a card trick or game once, as a Python function; then play it and find its odds."
-_EXAMPLES = "Try:  sleightless simulate one-handed --trials 10M"
+_ABOUT = (
+    "A workbench for the mathematics of card tricks and no-decision card games. Write one as a Python "
+    "function, or take it from the catalogue. Then play it, sample its odds, work them out exactly, or prove "
+    "that it always works. Or start from an effect, and design the trick."
+)
+_EXAMPLES = """Try:  sleightless simulate one-handed --trials 10M
+      sleightless exact first-ace
+      sleightless prove twenty-one
+      sleightless design force 137
+
+A procedure is a name from `sleightless list`, or your own FILE.py.
+For a command's flags: sleightless COMMAND --help"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
