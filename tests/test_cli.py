@@ -268,3 +268,8 @@ def test_ctrl_c_prints_the_result_so_far(tmp_path):
         child.send_signal(signal.SIGINT)
         out = child.communicate(timeout=30)[0]
     assert child.returncode == 130 and "Stopped early" in out
+
+
+def test_a_huge_repeat_of_a_named_order_is_told_the_limit(capsys):
+    assert main(["play", "first-ace", "--set", "cards=STANDARD*1000000000"]) == 2
+    assert "too large: the limit is 1,024" in capsys.readouterr().err

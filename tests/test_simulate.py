@@ -176,3 +176,12 @@ def test_a_bad_option_is_named(option, value):
 def test_an_unmarked_function_is_refused():
     with pytest.raises(BadInput, match="@procedure"):
         sl.simulate(lambda: 1)
+
+
+def test_threads_that_cannot_start_are_one_clear_error(monkeypatch):
+    def refuse(_thread):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    with pytest.raises(sl.SleightlessError, match=r"no room here for 64 threads.*ask for fewer"):
+        sl.simulate(die, trials=100, threads=64, engine="scalar")

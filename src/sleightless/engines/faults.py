@@ -44,6 +44,8 @@ def reason_of(error: BaseException) -> str:
         return str(error)
     if isinstance(error, RecursionError):
         return "functions call each other too deeply (RecursionError): write the repetition as a loop"
+    if isinstance(error, MemoryError):
+        return "there is not enough memory for this (MemoryError)"
     if isinstance(error, SystemExit):
         return "the procedure tried to exit Python: use return to end a run"
     text = next(line for line in traceback.format_exception_only(error) if not line.startswith(" ")).strip()

@@ -34,7 +34,7 @@ _COUNT: Final = re.compile(
     rf"(?P<whole>[-+]?(?:\d{{1,3}}(?:[,_ ]\d{{3}}){{1,9}}|\d{{1,30}}))"
     rf"(?:(?P<part>\.\d{{1,20}})?(?:e(?P<power>\+?\d{{1,2}})| ?(?P<size>{'|'.join(_SIZES)})))?"
 )
-_NAMED: Final = re.compile(r"([a-z_()-]+)(?:\[(-?\d{1,4})?:(-?\d{1,4})?\])?(?:\*(\d{1,4}))?")
+_NAMED: Final = re.compile(r"([a-z_()-]+)(?:\[(-?\d{1,18})?:(-?\d{1,18})?\])?(?:\*(\d{1,18}))?")
 _NUMBERS: Final = re.compile(r"([-+]?\d{1,18})(?:(?:\.\.\.?|-)([-+]?\d{1,18}))?")
 _TRUTHS: Final = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
