@@ -184,6 +184,16 @@ def test_odds_are_the_librarys_and_can_be_downloaded(server):
     assert {row[0]: row[1] for row in sheet.iter_rows(min_row=2, values_only=True)} == dict(counts)
 
 
+def test_odds_of_another_set_up_are_not_overlaid(server):
+    two, three = ({"procedure": "first-ace", "set.cards": cards} for cards in ("AS 2H", "AS 2H 3C"))
+    sample = server.job("simulate", trials="100", **two)
+    assert "no longer kept" in server.job("exact", beside=sample["job"], **three)["error"]
+    odds = server.job("exact", beside=sample["job"], **two)
+    for set_up, overlaid in (two, True), (three, False):
+        rows = server.job("simulate", trials="100", beside=odds["job"], **set_up)["done"]["rows"]
+        assert {row["exact"] is not None for row in rows} == {overlaid}
+
+
 def test_odds_out_of_reach_are_not_overlaid(server):
     sample = server.job("simulate", procedure="one-handed", trials="100")
     assert list(server.job("exact", procedure="one-handed", beside=sample["job"], seconds="1")["done"]) == [

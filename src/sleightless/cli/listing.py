@@ -15,8 +15,7 @@ def command(
     *,
     json: Json = False,
 ) -> None:
-    from ..inputs.loading import catalogue, load_module, procedures_in
-    from ..language.errors import BadInput
+    from ..inputs.loading import catalogue, load_module, none_in, procedures_in
     from ..views import words
     from ..views.data import dumps, values_data
     from ..views.show import current_page, show_lines
@@ -25,7 +24,7 @@ def command(
     with redirect_stdout(sys.stderr):
         entries = catalogue() if file is None else procedures_in(load_module(file))
     if not entries:
-        raise BadInput(f"{file} has no procedure: mark a function with @procedure")
+        raise none_in(str(file))
     rules = {name: p._rules for name, p in entries.items()}
     if json:
         data = [

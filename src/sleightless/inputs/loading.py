@@ -15,6 +15,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Final
 
+from ..language.contents import contents
 from ..language.errors import BadInput, SleightlessError
 from ..language.procedures import Procedure, procedure
 
@@ -47,13 +48,17 @@ def find_procedure(target: str) -> Procedure:
         advice = _nearest(name, offered) or f"it has {', '.join(offered) or 'none'}"
         raise BadInput(f"{file} has no procedure {name!r}: {advice}")
     if not offered:
-        raise BadInput(f"{file} has no procedure: mark a function with @procedure")
+        raise none_in(file)
     if len(offered) > 1:
         first = next(iter(offered))
         raise BadInput(
             f"{file} has several procedures ({', '.join(offered)}): name one, as in {file}:{first}"
         )
     return offered.popitem()[1]
+
+
+def none_in(file: str) -> BadInput:
+    return BadInput(f"{file} has no procedure: mark a function with @procedure")
 
 
 def from_catalogue(name: str) -> Procedure:
@@ -109,22 +114,11 @@ def load_module(file: str) -> ModuleType:
 
 
 def read_source(file: str) -> str:
-    try:
-        path = Path(file).expanduser()
-        if path.is_dir():
-            raise BadInput(f"{file} is a folder: name a .py file in it")
-        with path.open("rb") as stream:
-            data = stream.read(MAX_SOURCE_BYTES + 1)
-    except FileNotFoundError:
-        near = _nearest(path.name, [other.name for other in path.parent.glob("*.py")])
-        raise BadInput(f"there is no file {file}" + f": {near}" * bool(near)) from None
-    except (OSError, RuntimeError) as error:
-        raise BadInput(f"cannot read {file}: {getattr(error, 'strerror', error)}") from None
-    if len(data) > MAX_SOURCE_BYTES:
-        raise BadInput(
-            f"{file} is too large for a file of procedures: the limit is {MAX_SOURCE_BYTES:,} bytes"
-        )
-    if path.suffix.lower() == ".ipynb":
+    def near(path: Path) -> str:
+        return _nearest(path.name, [other.name for other in path.parent.glob("*.py")])
+
+    data = contents(file, MAX_SOURCE_BYTES, "a file of procedures", near=near)
+    if Path(file).suffix.lower() == ".ipynb":
         raise BadInput(
             f"{file} is a notebook: call sleightless.simulate in it, or save the cell as a .py file"
         )

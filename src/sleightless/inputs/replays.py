@@ -7,9 +7,9 @@ import os
 import re
 import string
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Final
 
+from ..language.contents import contents
 from ..language.errors import BadInput
 from ..results.run import Decision, Kind
 
@@ -39,12 +39,9 @@ def read_replay(given: str) -> list[Decision]:
     if not os.path.exists(given):
         return read_code(given, f"--replay {given[:60]!r} is not a file or a code that Sleightless printed")
     try:
-        with Path(given).open("rb") as file:
-            data = file.read(MAX_REPLAY_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"--replay: cannot read {given}: {error.strerror}") from None
-    if len(data) > MAX_REPLAY_BYTES:
-        raise BadInput(f"--replay: {given} is too large: the limit is {MAX_REPLAY_BYTES:,} bytes")
+        data = contents(given, MAX_REPLAY_BYTES, "a run")
+    except BadInput as error:
+        raise BadInput(f"--replay: {error}") from None
     refusal = f"--replay: {given} does not hold a run: save one with `sleightless play --json`"
     text = data.decode(json.detect_encoding(data), "replace").strip()
     if not text.startswith("{"):

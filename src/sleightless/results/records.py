@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final
 
+from ..language.contents import contents
 from ..language.errors import BadInput
 from ..language.version import __version__
 from .values import TupleTypes, value_from
@@ -148,17 +149,7 @@ def reading(path: Path, types: TupleTypes | None = None) -> Iterator[Record]:
 
 
 def _parsed(path: Path) -> Any:
-    try:
-        if path.is_dir():
-            raise BadInput(f"{path} is a folder: name a .json file in it")
-        with path.open("rb") as file:
-            raw = b"" if (large := path.stat().st_size > MAX_FILE_BYTES) else file.read(MAX_FILE_BYTES + 1)
-    except FileNotFoundError:
-        raise BadInput(f"there is no file {path}") from None
-    except (OSError, ValueError) as error:
-        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    if large or len(raw) > MAX_FILE_BYTES:
-        raise BadInput(f"{path} is too large for a result: the limit is {MAX_FILE_BYTES:,} bytes")
+    raw = contents(str(path), MAX_FILE_BYTES, "a result")
     try:
         text = raw.decode(json.detect_encoding(raw))
     except UnicodeError:

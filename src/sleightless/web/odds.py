@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import base64
+import json
 import tempfile
 from pathlib import Path
 from typing import Any, Final
 
 import sleightless as sl
 
+from ..engines.fingerprint import fingerprint
+from ..results.values import values_data
+from ..views.saving import exported
 from . import limits
 from .histograms import histogram
 from .requests import Request
@@ -28,7 +32,7 @@ def simulate_task(request: Request) -> dict[str, Any]:
         return request.stop.is_set()
 
     estimate = sl.simulate(p, trials=wanted, seed=request.count("seed"), progress=progress)
-    request.keep = _saved(estimate, "json").decode()
+    request.keep = exported(estimate, "json").decode()
     return histogram(estimate, odds) | {"seed": str(estimate.seed), "stopped": estimate.stopped}
 
 
@@ -41,26 +45,27 @@ def exact_task(request: Request) -> dict[str, Any]:
         odds = sl.exact(p, max_seconds=request.seconds(_EXACT_SECONDS), max_memory=limits.SOLVER_BYTES)
     except sl.BudgetExceeded as error:
         return {"beyond": "\n".join([error.bounds.reason, *error.bounds.advice])}
-    request.keep = _saved(odds, "json").decode()
+    request.keep = exported(odds, "json").decode()
     return histogram(estimate, odds)
 
 
 def export_task(request: Request) -> dict[str, Any]:
     result = _loaded(request.fields["beside"])
     name = result.name + "-exact" * isinstance(result, sl.Distribution)
-    return {"name": name, "file": base64.b64encode(_saved(result, request.fields["kind"])).decode()}
+    return {"name": name, "file": base64.b64encode(exported(result, request.fields["kind"])).decode()}
 
 
 def _beside(request: Request, p: sl.Procedure, kind: type[sl.Estimate | sl.Distribution]) -> Any:
-    """The earlier result that the page wants to see beside this one, if it is of this kind."""
+    """The earlier result that the page wants to see beside this one, if it is of this kind and question.
+
+    The file may have been saved since, and its old odds must not pass for those of the new code.
+    """
     result = _loaded(saved) if (saved := request.fields["beside"]) else None
-    return result if isinstance(result, kind) and result.name == p.name else None
-
-
-def _saved(result: object, kind: str) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        sl.save(result, file := Path(folder, f"result.{kind}"))
-        return file.read_bytes()
+    if not isinstance(result, kind):
+        return None
+    # As text, in which 1, 1.0 and True differ.
+    theirs, ours = (json.dumps(values_data(asked.parameters)) for asked in (result, p))
+    return result if (result.name, result.fingerprint, theirs) == (p.name, fingerprint(p), ours) else None
 
 
 def _loaded(saved: str) -> Any:

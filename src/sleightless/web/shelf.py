@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..inputs.loading import catalogue, load_module, procedures_in
+from ..inputs.loading import catalogue, load_module, none_in, procedures_in
 from ..language.errors import BadInput
 from ..language.procedures import Procedure
 
@@ -63,7 +63,7 @@ class Shelf:
             new = (getattr(sys.modules[name], "__file__", None) for name in set(sys.modules) - before)
             self._imported.update(f for f in new if f and _is_neighbour(Path(f), path))
         if not found:
-            raise BadInput(f"{path.name} has no procedure: mark a function with @procedure")
+            raise none_in(path.name)
         return found
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Final
 
 from ..cards import Card
+from ..contents import contents
 from ..errors import BadInput
 from .languages import ENGLISH, Language, language_called, plain
 from .orders import named_order
@@ -32,7 +33,7 @@ SAVE_AS: Final = "save it as text, CSV or .xlsx"
 def read_file(path: str | os.PathLike[str], language: str, full: bool) -> list[Card]:
     """The cards in a file, top card first. With `full`, they must be the 52 of a standard deck."""
     tongue, name = language_called(language), os.fspath(path)
-    data = _contents(name)
+    data = contents(name, MAX_BYTES, "a deck file")
     unit = "line"
     try:
         if data.startswith(b"PK\x03\x04"):
@@ -52,22 +53,6 @@ def read_file(path: str | os.PathLike[str], language: str, full: bool) -> list[C
     if full and (faults := differences(cards)):
         raise BadInput(f"{name} is not a full deck: {faults}")
     return cards
-
-
-def _contents(name: str) -> bytes:
-    try:
-        path = Path(name).expanduser()
-        if path.is_dir():
-            raise BadInput(f"{name} is a folder, not a deck file")
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except FileNotFoundError:
-        raise BadInput(f"there is no file {name}") from None
-    except (OSError, RuntimeError, ValueError) as error:
-        raise BadInput(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
-    if len(data) > MAX_BYTES:
-        raise BadInput(f"{name} is too large for a deck file: the limit is {MAX_BYTES:,} bytes")
-    return data
 
 
 def _from_bytes(data: bytes, suffix: str, language: Language) -> list[Card]:
