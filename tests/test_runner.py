@@ -264,3 +264,9 @@ def test_calls_too_deep_to_follow_still_show_what_they_did():
     played = play(procedure(from_cell(f"from sleightless import say\n{source}")["p"]))
     assert played.outcome == 300 and len(played.steps) < 210
     assert " ".join(step.narration for step in played.steps).split() == [str(n) for n in range(300, -1, -1)]
+
+
+def test_the_piles_of_a_function_that_calls_itself_have_short_names():
+    source = "from sleightless import STANDARD\ndef p(n=3):\n d = STANDARD[:2]\n return n and p(n - 1)"
+    played = play(procedure(from_cell(source)["p"]))
+    assert list(played.steps[-1].piles) == ["d", "p.d", "p.d (3)", "p.d (4)"]

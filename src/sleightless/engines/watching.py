@@ -233,7 +233,7 @@ class Watcher:
         """Each pile once, by the name that the outermost function has for it."""
         named: dict[str, Pile] = {}
         seen: set[int] = set()
-        for frame in self._frames:
+        for depth, frame in enumerate(self._frames, 1):
             found = [item for name, value in frame.f_locals.items() for item in _piles_in(value, name)]
             by_name = dict(found)
             # A pile keeps its name, and one in a list is named so, while a loop variable passes over it.
@@ -243,8 +243,10 @@ class Watcher:
                     seen.add(id(pile))
                     kept = self._names.get(id(pile), "")
                     name = kept if by_name.get(kept) is pile else best[id(pile)]
-                    while name in named:
+                    if name in named:
                         name = f"{frame.f_code.co_name}.{name}"
+                    while name in named:  # a function that calls itself
+                        name = f"{name} ({depth})"
                     named[name] = pile
         nameless = {id(walk.pile): walk.pile for walk in self._walks if id(walk.pile) not in seen}
         for n, pile in enumerate(nameless.values(), 1):  # as in `for card in cards.shuffled()`
