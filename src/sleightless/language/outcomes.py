@@ -6,7 +6,7 @@ import enum
 import numbers
 from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any, Final, Generic, TypeAlias, TypeVar
+from typing import Any, Final, Generic, TypeAlias, TypeVar, cast
 
 from .cards import Card, card_of
 from .errors import BadInput, WrongKind
@@ -48,7 +48,7 @@ def outcome_of(returned: object) -> Outcome:
 
 def _settled(value: Any) -> Outcome:
     if type(value) in (int, bool, str) or value is None:
-        return value
+        return cast(Outcome, value)
     if isinstance(value, Ending) and value is not REJECTED:
         return value
     if isinstance(value, float):
@@ -62,7 +62,7 @@ def _settled(value: Any) -> Outcome:
         return value if settled else frozen(map(_plain, value))
     if isinstance(value, tuple):
         items = map(_settled, value)
-        return value._make(items) if hasattr(value, "_make") else tuple(items)  # type: ignore[no-any-return]
+        return cast(Outcome, value._make(items)) if hasattr(value, "_make") else tuple(items)
     if isinstance(value, numbers.Integral):
         return int(value)
     hint = "return tuple(...) of it" if isinstance(value, list) else "return one of those"
