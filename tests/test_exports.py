@@ -80,6 +80,11 @@ def test_fractions_and_huge_numbers_keep_every_digit():
     assert str(10**30) in [row[0] for row in book_of(odds)["Odds"].values]
 
 
+def test_a_chance_short_of_certain_does_not_read_as_100_percent():
+    row = book_of(estimate_of({True: 10**9 - 1, False: 1})).worksheets[0][3]
+    assert 0.5 < row[2].value < 1 and round(100 * row[2].value, row[2].number_format.count("0") - 1) < 100
+
+
 def test_many_outcomes_are_all_in_the_sheet_and_grouped_in_its_chart():
     book = book_of(estimate_of(dict.fromkeys(range(300), 2)))
     assert book["Odds"].max_row == 301

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..language.errors import BadInput
-from ..results.files import CHART_KINDS as CHART_KINDS
 from ..results.files import write_whole
 
 

@@ -16,8 +16,9 @@ def command(
     json: Json = False,
 ) -> None:
     from ..inputs.loading import catalogue, load_module, none_in, procedures_in
+    from ..results.records import dumps
+    from ..results.values import values_data
     from ..views import words
-    from ..views.data import dumps, values_data
     from ..views.show import current_page, show_lines
     from ..views.terminal import padded, widest
 

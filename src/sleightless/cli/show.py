@@ -14,7 +14,8 @@ from .flags import Json, Target
 
 def command(target: Target, /, *, json: Json = False) -> None:
     from ..inputs.loading import find_procedure
-    from ..views.data import dumps, values_data
+    from ..results.records import dumps
+    from ..results.values import values_data
     from ..views.entries import entry_lines
     from ..views.show import current_page, show_lines
     from .excerpts import excerpt

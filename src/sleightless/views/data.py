@@ -12,13 +12,11 @@ from ..results.estimate import Estimate
 from ..results.estimate_records import estimate_data
 from ..results.intervals import Interval, share
 from ..results.mixing import Mixing
-from ..results.records import dumps as dumps
-from ..results.records import enveloped
+from ..results.records import dumps, enveloped
 from ..results.run import Decision, Run, Step
 from ..results.search import Search
 from ..results.sweep import Sweep
-from ..results.values import value_data as value_data
-from ..results.values import values_data as values_data
+from ..results.values import value_data, values_data
 from ..results.verdict import Verdict
 from . import words
 from .design_data import DESIGN_SHAPES

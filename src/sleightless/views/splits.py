@@ -121,6 +121,12 @@ def cards_in_words(split: Split) -> list[str]:
     return [" ".join(str(card) if card.rank else "joker" for card in pile) for pile in split.cards]
 
 
+def ties(split: Split) -> str:
+    """What each pile of cards comes to, up to cubes."""
+    powers = range(1, min(split.first_difference or 4, 4))
+    return ", ".join(f"{sum((x + split.shift) ** p for x in split[0]):,} on {power_name(p)}" for p in powers)
+
+
 def about_cards(split: Split) -> str:
     if not split.cards:
         return "No cards can stand for these values: they are too many, or lie too far apart."
@@ -130,9 +136,7 @@ def about_cards(split: Split) -> str:
     notes += ["a joker for zero"] * (not numbered and any(not c.rank for pile in split.cards for c in pile))
     text = ("As numbered cards" if numbered else "As cards") + f" ({', '.join(notes)})" * bool(notes)
     if split.shift:
-        powers = range(1, min(split.first_difference or 4, 4))
-        sums = [f"{sum((x + split.shift) ** p for x in split[0]):,} on {power_name(p)}" for p in powers]
-        text += f", which tie at {', '.join(sums)}"
+        text += f", which tie at {ties(split)}"
     return text + ":"
 
 

@@ -100,9 +100,7 @@ def _split_sheet(split: design.Split) -> tuple[dict[str, Any], dict[str, sl.Pile
     if _routine(split):
         how = "Jumble each pile, put pile 1 on pile 2, and deal by Simon's separation."
         sheet["parts"].append(("Performance", [f"{how} The spectator always gets pile 1."]))
-    powers = range(1, min(split.first_difference or 4, 4))
-    sums = [f"{sum((x + split.shift) ** n for x in split[0]):,} on {splits.power_name(n)}" for n in powers]
     sheet["prediction"] = (
-        f"{'With red cards negative, we' if split.signed else 'We'} will tie: {', '.join(sums)}."
+        f"{'With red cards negative, we' if split.signed else 'We'} will tie: {splits.ties(split)}."
     )
     return sheet, dict(zip(names, split.cards))

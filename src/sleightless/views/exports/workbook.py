@@ -84,7 +84,8 @@ def _fill(cell: Any, item: Cell, chance: bool, plain: bool) -> None:
         return
     cell.value = item
     if chance and item is not None:
-        cell.number_format = "0.00E+00" if 0 < item < 1e-5 else "0.0000%"
+        places = 13 if 0 < 1 - item < 1e-6 else 4  # or it would read as certain
+        cell.number_format = "0.00E+00" if 0 < item < 1e-5 else f"0.{'0' * places}%"
     elif type(item) in (int, float) and not plain:
         cell.number_format = (
             "#,##0" if type(item) is int else "#,##0.000" if item and abs(item) >= 1 else "General"
