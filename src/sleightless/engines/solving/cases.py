@@ -16,7 +16,7 @@ from ...language.outcomes import Outcome, Tally
 from ...language.piles import Pile
 from ...language.procedures import Procedure
 from ..counting import OFTEN, Table
-from ..simulate import usable_cores
+from ..options import usable_cores
 from ..survey import Budget
 
 FASTEST = 5e8  # cases a second on one core: no procedure beats it, so more are not even compiled for

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..simulate import usable_cores
+from ..options import usable_cores
 from ..survey import Budget
 from .folding import Table, Unfoldable
 from .kernel import DIGIT, advance
