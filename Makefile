@@ -11,9 +11,9 @@ demo: $(VENV)/.installed
 	@echo
 	$(BIN)/sleightless simulate one-handed --trials 20M --seed 1 --plot build/one-handed.png
 	@echo
-	$(BIN)/sleightless simulate simon --seed 1
+	$(BIN)/sleightless prove simon
 	@echo
-	$(BIN)/sleightless simulate book-test --seed 1
+	$(BIN)/sleightless exact book-test
 	@echo
 	@echo "The chart is build/one-handed.png. Next: . $(BIN)/activate && sleightless list"
 

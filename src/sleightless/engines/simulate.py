@@ -29,7 +29,6 @@ from .options import (
     check_threads,
     notify,
 )
-from .options import usable_cores as usable_cores
 from .pacing import REPORT_SECONDS, Chunks, Pace, on_this_thread, on_threads
 from .stopping import FIRST_MILESTONE, StopRules, milestone_after
 
