@@ -1,5 +1,6 @@
 """Running under CPython: outcomes, the count of steps, errors, and foreign randomness."""
 
+import copyreg
 import pickle
 import subprocess
 import sys
@@ -177,7 +178,9 @@ def test_an_error_is_told_at_the_users_line_with_a_run_that_reproduces_it(tmp_pa
         ("raise type('Odd', (Exception,), {})('x' * 999)", "Odd: xxx"),
     ],
 )
-def test_any_exception_is_a_short_error_that_pickles(body, message):
+def test_any_exception_is_a_short_error_that_pickles(body, message, monkeypatch):
+    # Dask, once another test has imported it, pickles every exception in its own way.
+    monkeypatch.delitem(copyreg.dispatch_table, ProcedureError, raising=False)
     p = procedure(from_cell(f"def p():\n {body}")["p"])
     for attempt in run, play:
         with pytest.raises(ProcedureError) as caught:
