@@ -36,6 +36,7 @@ class _Game(Arithmetic):
         self._plan, self._clerk = plan, Clerk(f, ledger)
         self._bail, self._unfinished = f.label(), f.label()
         self._labels: dict[ir.Label, str] = {}
+        self._before: dict[ir.Stmt, ir.Stmt] = {}
         self._slots: dict[ir.Var, Reg] = {}
         self._assignments = Counter(stmt.var for stmt in statements if isinstance(stmt, ir.Assigns))
         self._ranges: dict[ir.Var, tuple[int, int]] = {}
@@ -92,6 +93,7 @@ class _Game(Arithmetic):
         self.f.store(value.reg, self._slot(var))
 
     def _run(self, code: ir.Code) -> None:
+        self._before.update(zip(code[1:], code))
         for stmt in code:
             self._write(stmt)
 
@@ -183,12 +185,15 @@ class _Game(Arithmetic):
         self._set(stmt.var, truth(False))
         if cards is None:
             return
-        f.unless(f.test("eq", self.rows.length(row), len(cards)), other := f.label(), likely=True)
-        items, kind = self.rows.item(row, ir.CARD, I64(0)), I16.times(len(cards))
-        found, wanted = (
-            f.make(kind, f"load {kind}, {a}, align 2") for a in (items, f.module.table(I16, cards))
-        )
-        f.unless(f.intrinsic("vector.reduce.and", f.test("eq", found, wanted), result=I1), other, likely=True)
+        items, kind, other = self.rows.item(row, ir.CARD, I64(0)), I16.times(len(cards)), f.label()
+        new = self._before.get(stmt)
+        if not (isinstance(new, ir.New) and new.var is stmt.row and new.items == cards):
+            f.unless(f.test("eq", self.rows.length(row), len(cards)), other, likely=True)
+            found, wanted = (
+                f.make(kind, f"load {kind}, {a}, align 2") for a in (items, f.module.table(I16, cards))
+            )
+            same = f.intrinsic("vector.reduce.and", f.test("eq", found, wanted), result=I1)
+            f.unless(same, other, likely=True)
         deck = f.module.table(I16, in_order(cards))
         places = f.at(field(f, layout.ORDERS), f.op("and", f.params[2], LANES - 1))
         for i in range(len(cards)):

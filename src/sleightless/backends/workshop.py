@@ -16,7 +16,7 @@ from .seats import Compiled, Seat
 from .spans import GUESSES
 from .static_rows import NoVector
 
-WORTH_COMPILING = 0.3  # seconds of scalar work, below which vector code would not repay its making
+WORTH_COMPILING = 0.005  # seconds of scalar work for each statement, below which vector code does not pay
 SAMPLE_SECONDS = 0.002
 SAMPLE_STEPS = 20_000
 FEW_REPLAYS = 0.03
@@ -64,7 +64,7 @@ class Workshop:
 
     def faster_than(self, scalar: Sample, trials: int) -> Compiled | None:
         """Vector code, if it is worth making for this many games and then proves the faster."""
-        if scalar.seconds * trials < WORTH_COMPILING:
+        if scalar.seconds * trials < WORTH_COMPILING * sum(1 for _ in ir.walk(self._program.code)):
             return None
         try:
             compiled, sample = self.vector()

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..language.errors import BadInput
 from ..language.outcomes import REJECTED, Outcome, Tally, Weight, outcome_of
+from ..language.shuffles import check_shuffle
 from .estimate import Estimate
 from .history import Aim, Games, Milestone
 from .intervals import Interval
@@ -66,7 +67,7 @@ def estimate_from(record: Record) -> Estimate:
         name=record.text("procedure"),
         rules=record.text("rules"),
         parameters=record.values("parameters"),
-        shuffle=record.maybe("shuffle", str),
+        shuffle=_shuffle(record),
         max_steps=record.count("max_steps"),
         trials=trials,
         seed=games[0].seed,
@@ -132,3 +133,10 @@ def _milestone(record: Record, outcomes: list[Outcome]) -> Milestone:
         raise record.wrong("mean", "not three numbers")
     followed = ReadOnly((outcomes[place], count) for place, count in zip(places, counts))
     return Milestone(record.count("trials"), kept, followed, Interval(*mean) if mean else None)
+
+
+def _shuffle(record: Record) -> str | None:
+    try:
+        return check_shuffle(record.maybe("shuffle", str))
+    except BadInput:
+        raise record.wrong("shuffle", "which names no shuffle") from None
