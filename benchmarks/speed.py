@@ -92,7 +92,7 @@ def race(game, contenders, seconds, rounds):
     """Each contender's best rate. They take turns, so that a busy moment does not fall on one alone."""
     trials = {}
     for name, play in contenders.items():
-        n = 2000
+        play(game, n := 2000)  # what is done only once must not set the length of the runs
         while (took := play(game, n)[0]) < seconds / 20:
             n *= 8
         trials[name] = max(round(n * seconds / took), 2000)
@@ -149,8 +149,8 @@ def catalogue(seconds, rounds):
 
 def rate_of(procedure, engine, seconds, rounds):
     run, trials = partial(sl.simulate, procedure, seed=1, engine=engine, threads=1), 128
-    while (took := run(trials=trials).seconds) < seconds / 10:
-        trials *= 8
+    while (took := min(run(trials=trials).seconds for _ in range(2))) < seconds / 4:
+        trials *= 4
     trials = max(round(trials * seconds / took), 128)
     return max(trials / run(trials=trials).seconds for _ in range(rounds))
 
