@@ -18,7 +18,7 @@ demo: $(VENV)/.installed
 	@echo "The chart is build/one-handed.png. Next: . $(BIN)/activate && sleightless list"
 
 test: lint
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
