@@ -128,6 +128,7 @@ def test_a_checkpoint_as_windows_saves_it(encoding):
         ('"version": 1', '"version": 7', "format 7, .* newer release"),
         ("{", "printed first\n{", "other text before its result"),
         ('"kind": "estimate"', '"kind": "oracle"', 'kind is "oracle"'),
+        ('"shuffle": null', '"shuffle": "x"', "names no shuffle"),
         ('"kept": 1000', '"kept": 999', "counts add up to 1,000"),
         ('"stop": 1000', '"stop": 999', "not its 1,000 trials"),
         ('"trials": 1000,', "", "trials is missing"),
