@@ -6,9 +6,11 @@ import platform
 import time
 import uuid
 from collections import Counter
+from unittest import mock
 
 from sleightless import UNFINISHED, Card, Pile, ProcedureError, SleightlessError
 from sleightless.backends.machine import Processor, host
+from sleightless.backends.workshop import Workshop
 from sleightless.compiler.signals import Broken, Unsupported
 from sleightless.compiler.translate import translate
 from sleightless.engines.counting import Table
@@ -56,7 +58,25 @@ class Bench(Table):
     def __init__(self, procedure, engine, max_steps, processor=None):
         self.bailed = []
         self.runner = Runner(procedure, max_steps)
-        super().__init__(procedure, seed=1, trials=1, engine=engine, max_steps=max_steps, processor=processor)
+        self._tried, sample = [], Workshop.sample
+
+        def noting(workshop, vector):
+            self._tried.append(vector)
+            return sample(workshop, vector)
+
+        with mock.patch.object(Workshop, "sample", noting):
+            super().__init__(
+                procedure, seed=1, trials=1, engine=engine, max_steps=max_steps, processor=processor
+            )
+
+    def check_each_version(self, expected):
+        """Timing picks among versions of the vector code, so check all. Gives the fewest games replayed."""
+        replayed = []
+        for vector in self._tried:
+            self._vector, before = vector, self.replays
+            self.check(expected, 0, len(expected))
+            replayed.append(self.replays - before)
+        return min(replayed)
 
     def play(self, dealer):
         try:
@@ -123,10 +143,10 @@ def compare(procedure, *, games=200, max_steps=400, processor=None, may_bail=Fal
             raise refusal.__context__.__cause__ from None
         figures[f"no vector code: {str(refusal).partition(': ')[2]}"] += 1
     else:
-        vector.check(expected, 0, games)
+        replayed = vector.check_each_version(expected)
         figures["programs in vector code"] += 1
-        figures["games finished in a lane"] += games - vector.replays
-        figures["games replayed in scalar code"] += vector.replays
+        figures["games finished in a lane"] += games - replayed
+        figures["games replayed in scalar code"] += replayed
     for table in tables:
         for start in range(0, games, 23):
             table.check(expected, start, start + 1)
