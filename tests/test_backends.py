@@ -42,6 +42,29 @@ def test_older_processors_give_the_same_counts(name):
             assert dict(table.count(1000, 21_000)) == dict(usual)
 
 
+WALK = """
+@procedure
+def walk():
+    deck, n = STANDARD.shuffled(), choose(range(1, 11))
+    while n + ({step}) <= len(deck):
+        n += {step}
+    return n
+"""
+
+
+@pytest.mark.parametrize("odd", [0, -1, -7, -200, 300])
+@pytest.mark.parametrize("processor", [None, *older_processors()])
+def test_a_march_leaves_walks_that_stall_or_turn_back_to_scalar_code(odd, processor, monkeypatch):
+    modules, write = [], vector.vector_module
+    monkeypatch.setattr(vector, "vector_module", lambda *args: modules.append(write(*args)) or modules[-1])
+    monkeypatch.setattr("sleightless.backends.workshop.FEW_REPLAYS", 1)  # keep the march, however many bail
+    walk = load(WALK.format(step=f"{odd} if deck.at(n).rank == 13 else deck.at(n).rank"))["walk"]
+    figures = compare(walk, processor=older_processors().get(processor))
+    assert modules and all(module.marches for module in modules)
+    assert figures["games finished in a lane"] > 50
+    assert odd > 0 or figures["games replayed in scalar code"] > 50
+
+
 def test_all_code_compiles_for_other_processors(monkeypatch):
     texts, optimised = set(), machine._optimised
 

@@ -147,6 +147,10 @@ class Lanes(Arithmetic):
         """
         f, join = self.f, self.open()
         join.brisk = brisk and test.varying
+        if join.brisk and self.mask_type.bits == 1:
+            # Hidden from LLVM, or it would compare under the mask, and each turn would wait for the last.
+            hidden = f.make(self.mask_type, f'call {self.mask_type} asm "", "=^Yk,0"({test.reg})')
+            test = replace(test, reg=hidden)
         for taken, (arm, costly) in zip((test, self.negate(test)), arms):
             self.env, self.mask, self.party = dict(join.env), join.mask, join.party
             following, earlier = f.label(), len(join.jumps)

@@ -38,7 +38,8 @@ def with_march(loop: ir.Loop) -> Code:
     if cursor is None:
         return [loop]
     varies, here = ir.Var(-1, BOOL), ir.Var(-1, INT)
-    turn = [ir.Let(cursor, here), *_copied(loop.body), ir.Check(op("lt", here, cursor))]
+    turn = [ir.Let(cursor, here), *_copied(loop.body)]
+    # A lane that does not move forward never has another turn, and bails when the march runs off the end.
     onward = [ir.Check(op("lt", here, LONGEST)), ir.Let(here, op("add", here, 1))]
     march = [Least(here, cursor), ir.Loop(loop.label, [Turn(op("eq", cursor, here), turn, []), *onward])]
     return [Varies(varies, loop, (cursor,)), ir.If(varies, march, [loop])]
