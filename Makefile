@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test fuzz lint format bench answers trust bench-cluster bench-memory bench-precision install
+.PHONY: demo test fuzz lint format bench answers trust bench-design bench-cluster bench-memory bench-precision install
 
 demo: $(VENV)/.installed
 	@mkdir -p build
@@ -46,8 +46,8 @@ fuzz: $(VENV)/.installed-dev
 bench-cluster bench-memory: bench-%: $(VENV)/.installed-dev
 	$(BIN)/python benchmarks/long_runs.py $*
 
-bench-precision: $(VENV)/.installed
-	$(BIN)/python benchmarks/precision.py
+bench-design bench-precision: bench-%: $(VENV)/.installed
+	$(BIN)/python benchmarks/$*.py
 
 install: $(VENV)/.installed
 
