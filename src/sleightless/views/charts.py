@@ -25,6 +25,7 @@ from ..results.tables import Row, is_number, rows_of
 from . import words
 from .estimates import findings, method
 
+MOST_UPRIGHT: Final = 110  # bars
 INK, FAINT, BLUE = "#22262b", "#68707a", "#4c86c0"
 _COLOURS: Final[dict[object, str]] = {HELD: "#4f9d69", FAILED: "#c8504a"}
 _STYLE: Final[Any] = {
@@ -90,7 +91,7 @@ def bar_rows(weights: Mapping[Outcome, Weight]) -> tuple[list[Row[Weight]], bool
     # Numbers stand along an axis. Names are read best beside bars that lie flat.
     upright = len(numbers) > 1 and all(is_number(x) or isinstance(x, Ending) for x in weights)
     upright = upright and max(map(abs, numbers)) < 1e15
-    return rows_of(weights, 110 if upright else 30), upright
+    return rows_of(weights, MOST_UPRIGHT if upright else 30), upright
 
 
 def bar_figure(

@@ -13,7 +13,7 @@ from ..results.distribution import Bounds, Distribution
 from ..results.intervals import Probability
 from ..results.tables import Row
 from . import fractions
-from .charts import FAINT, INK, bar_figure, bar_rows, estimate_figure
+from .charts import FAINT, INK, MOST_UPRIGHT, bar_figure, bar_rows, estimate_figure
 from .distributions import (
     averages,
     bounds_findings,
@@ -32,7 +32,7 @@ def exact_figure(result: Distribution | Bounds | Comparison) -> Figure:
     odds = result.exact if isinstance(result, Comparison) else result
     if check and not odds:  # there is nothing to lay the simulation over
         return estimate_figure(check.sampled)
-    rows, upright = bar_rows(shown := without_tail(odds._odds, 110))
+    rows, upright = bar_rows(shown := without_tail(odds._odds, MOST_UPRIGHT))
     if isinstance(odds, Bounds):
         slack = odds.undecided
         notes = ["Not solved: each chance lies between its bar and the end of its whisker."]

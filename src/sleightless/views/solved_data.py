@@ -12,7 +12,7 @@ from typing import Any, Final
 
 from ..language.outcomes import REJECTED
 from ..results.comparison import Comparison
-from ..results.distribution import Bound, Bounds, Distribution
+from ..results.distribution import Bound, Bounds, Distribution, total
 from ..results.estimate_records import outcome_from, weights_from
 from ..results.records import Damaged, Record
 from ..results.run import Run
@@ -125,14 +125,14 @@ def _solved_from(record: Record) -> dict[str, Any]:
 
 def distribution_from(record: Record) -> Distribution:
     odds = weights_from(record.records("outcomes"), "probability", chance_from)
-    if sum(odds.values()) != 1:
+    if total(odds.values()) != 1:
         raise Damaged("its probabilities do not add up to 1")
     return Distribution(_odds=odds, kept=chance_from(record, "kept"), **_solved_from(record))
 
 
 def bounds_from(record: Record) -> Bounds:
     odds, kept = weights_from(record.records("outcomes"), "low", chance_from), record.record("kept")
-    if sum(odds.values()) >= 1:
+    if total(odds.values()) >= 1:
         raise Damaged("its lower bounds add up to 1 or more")
     return Bounds(
         _odds=odds,

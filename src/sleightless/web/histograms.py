@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from ..language.outcomes import ENDLESS, FAILED, HELD, UNFINISHED, Ending, Outcome
 from ..results.comparison import Comparison
-from ..results.distribution import Distribution
+from ..results.distribution import Distribution, total
 from ..results.estimate import Estimate
 from ..results.intervals import share
 from ..results.tables import Row, is_number, natural_order, rows_of
@@ -34,7 +34,7 @@ def histogram(sample: Estimate, odds: Distribution | None, live: bool = False) -
     rows = rows_of(weights, _MOST_UPRIGHT if upright else _MOST_FLAT)
 
     def bar(row: Row[Fraction]) -> dict[str, Any]:
-        chance = sum((exact[x] for x in row.outcomes if x in exact), Fraction(0))
+        chance = total(exact[x] for x in row.outcomes if x in exact)
         return {
             "label": words.row_label(row),
             "x": _place(row) if upright else None,

@@ -22,6 +22,7 @@ from ...compiler.translate import translate
 from ...language.errors import ProcedureError
 from ...language.outcomes import ENDLESS, FAILED, MAX_OUTCOMES, REJECTED, Outcome, Tally, too_many_outcomes
 from ...language.procedures import Procedure
+from ...results.distribution import total
 from ...results.run import Decision
 from ..runner import Runner
 from ..survey import FAULT, Budget, Spent, Survey
@@ -138,7 +139,7 @@ class _Search:
             raise too_many_outcomes()
         if len(ends) >= self._look_for_tail and len(self._graph.path_to(next(reversed(ends)))) >= LONG_TAIL:
             self._look_for_tail *= 2
-            if 1 - sum(weigh(self._graph, self._budget).values()) < RARE:
+            if 1 - total(weigh(self._graph, self._budget).values()) < RARE:
                 raise Spent("rarity")
         new = {end.outcome for end, _ in zip(reversed(ends.values()), range(len(ends) - self._ends_seen))}
         self._met |= {outcome for outcome in new if not isinstance(outcome, Unsettled)}
