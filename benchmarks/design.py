@@ -5,30 +5,14 @@ python benchmarks/design.py
 
 import json
 import sys
-import time
 from pathlib import Path
 
-import psutil
+from measuring import peak_memory, timed
 
 from sleightless import BudgetExceeded, design
 
 REFERENCE = Path(__file__).resolve().parent.parent / "tests" / "reference" / "splits.json"
 COUNTS = json.loads(REFERENCE.read_text())["counts"]
-
-
-def timed(function, *args, **options):
-    began = time.perf_counter()
-    return function(*args, **options), time.perf_counter() - began
-
-
-def peak_megabytes():
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset / 1e6
-    import resource
-
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    )
 
 
 def refused():
@@ -59,7 +43,7 @@ def checks():
     found, seconds = timed(lambda: list(design.splits(48, 5)))
     right = [split.first_difference for split in found] == [6]
     yield "the one split of 48 to degree 5", right, seconds, 20, "s"
-    yield "peak memory so far", True, peak_megabytes(), 2000, "MB"
+    yield "peak memory so far", True, peak_memory() / 1e6, 2000, "MB"
     yield "refusing 64 to degree 5", *timed(refused), 0.5, "s"
     yield "forcing pages 1 to 300, the slowest", *forces(range(1, 301)), 2, "s"
     yield "every tenth with 16 cards that tie", *forces(range(10, 301, 10), size=16, tie=True), 2, "s"

@@ -12,21 +12,13 @@ import time
 import warnings
 from pathlib import Path
 
-import psutil
+from measuring import peak_memory
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from answers import ROWS
 
 MAX_MEMORY = 4 * 10**9
-
-
-def peak_memory():
-    try:
-        import resource
-    except ImportError:
-        return psutil.Process().memory_info().peak_wset
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def measure(row):

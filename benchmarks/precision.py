@@ -6,7 +6,6 @@ python benchmarks/precision.py [--repeats 1000] [--seed 1]
 """
 
 import argparse
-import math
 import sys
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from scipy.stats import beta, binom
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 import examples
+from calibration import margin
 
 import sleightless as sl
 from sleightless.engines.stopping import look_after
@@ -75,7 +75,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
     options = parser.parse_args()
     seeds, faults = range(options.seed, options.seed + options.repeats), 0
-    luck = 3 * math.sqrt(0.95 * 0.05 / options.repeats)
+    luck = margin(options.repeats)
     print(f"{options.repeats:,} runs each; luck allows 95% less {luck:.1%}")
     for name, p, outcome, precision in QUESTIONS:
         held, trials = sampled(p, outcome, precision, seeds)

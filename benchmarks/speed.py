@@ -19,6 +19,7 @@ from functools import partial
 from pathlib import Path
 
 import plain
+from measuring import timed
 
 import sleightless as sl
 
@@ -179,7 +180,7 @@ def hands(rounds):
     print(f"\n{'Exact odds, in seconds':30}{'Sleightless':>12}{'icepool':>9}")
     for name, (procedure, by_icepool) in questions.items():
         die, theirs = timed(by_icepool)  # it keeps its answers, so only its first call is work
-        odds, ours = min((timed(partial(sl.exact, procedure)) for _ in range(rounds + 1)), key=lambda t: t[1])
+        odds, ours = min((timed(sl.exact, procedure) for _ in range(rounds + 1)), key=lambda t: t[1])
         if dict(odds) != {outcome: die.probability(outcome) for outcome in die}:
             sys.exit(f"icepool and Sleightless disagree on {name}")
         print(f"  {name:28}{ours:12.3f}{theirs:9.3f}")
@@ -191,11 +192,6 @@ def repeats():
     for card in sl.STANDARD.shuffled().hand(5):
         counts[card.rank] += 1
     return max(counts)
-
-
-def timed(work):
-    began = time.perf_counter()
-    return work(), time.perf_counter() - began
 
 
 NEW_PROCEDURE = """
