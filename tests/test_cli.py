@@ -1,14 +1,11 @@
 """The command line, as a user meets it."""
 
-import io
 import json
 import os
-import shlex
 import signal
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
@@ -20,28 +17,6 @@ from sleightless.inputs.values import read_count, with_settings
 
 HEAD = "from sleightless import *\n\n@procedure\n"
 TOP = HEAD + 'def top(cards: Pile = STANDARD):\n    """Top card ♠"""\n    return cards.shuffled().top.rank\n'
-
-
-class Done(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Runs a command line in an empty folder, after writing the .py files given."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setenv("COLUMNS", "100")
-
-    def run(line, typed="", **files):
-        for name, text in files.items():
-            Path(f"{name}.py").write_bytes(text if isinstance(text, bytes) else text.encode())
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        return Done(main(shlex.split(line)), *capsys.readouterr())
-
-    return run
 
 
 def test_help_loads_nothing_heavy():

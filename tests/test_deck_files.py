@@ -1,13 +1,13 @@
 """One deck, saved in every way that people save it; and the files that are refused."""
 
 import json
+import shlex
 import zipfile
 
 import openpyxl
 import pytest
 
 from sleightless import STANDARD, BadInput, Pile, catalog, play
-from sleightless.cli import main
 
 DECK = Pile("aronson")
 
@@ -172,9 +172,8 @@ def test_workbooks_with_two_decks_or_too_much_inside(tmp_path):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    return lambda *words: (main(words), *capsys.readouterr())
+def run(run):
+    return lambda *words: run(shlex.join(words))
 
 
 def test_deck_takes_a_file_a_name_or_the_cards(run, tmp_path):

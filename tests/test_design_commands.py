@@ -1,18 +1,14 @@
 """`sleightless design`, as a magician meets it, and designs in files."""
 
 import dataclasses
-import io
 import json
 import pickle
-import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
 import sleightless as sl
 from sleightless import STANDARD, BadInput, catalog, design
-from sleightless.cli import main
 
 OWN = """
 def letters(card):
@@ -36,19 +32,15 @@ DESIGNS = {
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setenv("COLUMNS", "100")
+def run(run):
     Path("own.py").write_text(OWN)
 
-    def run(line, status=0):
-        code = main(["design", *shlex.split(line)])
-        out, err = capsys.readouterr()
+    def designing(line, status=0, typed=""):
+        code, out, err = run(f"design {line}", typed)
         assert code == status, err
         return json.loads(out) if "--json" in line and status < 2 else out + err
 
-    return run
+    return designing
 
 
 @pytest.mark.parametrize(
@@ -77,9 +69,8 @@ def test_a_users_own_functions(run):
     assert run("stack own.py:monge 'AS 2S 3S 4S' --json")["order"] == {"pile": "3S 2S 4S AS"}
 
 
-def test_a_rehearsal_asks_for_each_choice(run, monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.StringIO("t\nu\nu\nt\nt\nu\nswap\n"))
-    said = run("force 137 --tie --rehearse")
+def test_a_rehearsal_asks_for_each_choice(run):
+    said = run("force 137 --tie --rehearse", typed="t\nu\nu\nt\nt\nu\nswap\n")
     assert said.count("to the table, or under the packet?") == 6 and "which makes 137" in said
 
 

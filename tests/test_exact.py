@@ -12,7 +12,6 @@ from unittest import mock
 import examples
 import pytest
 from answers import ROWS
-from test_cli import run  # noqa: F401
 
 import sleightless as sl
 from sleightless import (
@@ -362,7 +361,7 @@ def test_a_check_notices_a_wrong_answer():
     assert "DISAGREES" in repr(Comparison(sl.exact(die.using(least=2)), sampled))
 
 
-def test_the_exact_command(run):  # noqa: F811
+def test_the_exact_command(run):
     done = run(f"exact '{EXAMPLES}:second_ace'")
     assert (
         done.status == 0 and "5359/14498  0.3696371913  1 in 2.705" in done.out and "14498/20825" in done.out
@@ -372,7 +371,7 @@ def test_the_exact_command(run):  # noqa: F811
     assert sum(Fraction(row["probability"]["fraction"]) for row in data["outcomes"]) == 1
 
 
-def test_the_check_sets_unfinished_against_endless(run):  # noqa: F811
+def test_the_check_sets_unfinished_against_endless(run):
     line = f"exact '{EXAMPLES}:war' --set cards=STANDARD[:6] --max-steps 500 --check --trials 5000 --seed 1"
     done = run(f"{line} --plot war.svg")
     assert done.status == 0 and "simulation agrees" in done.out and "stand against ENDLESS" in done.out
@@ -381,7 +380,7 @@ def test_the_check_sets_unfinished_against_endless(run):  # noqa: F811
     assert json.loads(run(f"{line} --json").out)["check"]["agrees"] is True
 
 
-def test_a_counterexample_can_be_played_again(run):  # noqa: F811
+def test_a_counterexample_can_be_played_again(run):
     done = run(f"prove '{EXAMPLES}:twenty_one' --set rounds=2")
     assert done.status == 1 and "REFUTED" in done.out and "probability 4/7" in done.out
     again = run(done.out.splitlines()[-1].strip().removeprefix("sleightless "))
@@ -401,6 +400,6 @@ def test_a_counterexample_can_be_played_again(run):  # noqa: F811
         ("exact simon --trials 5", 2, "add --check"),
     ],
 )
-def test_exit_statuses(run, line, status, text):  # noqa: F811
+def test_exit_statuses(run, line, status, text):
     done = run(line, impossible="from sleightless import *\n@procedure\ndef never():\n    assume(False)\n")
     assert done.status == status and text in done.out + done.err

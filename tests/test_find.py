@@ -5,7 +5,7 @@ import shlex
 import signal
 
 import pytest
-from test_cli import HEAD, run  # noqa: F401
+from test_cli import HEAD
 
 import sleightless as sl
 from sleightless import FAILED, STANDARD, UNFINISHED, BadInput, Pile, assume, catalog, chance, procedure
@@ -152,7 +152,7 @@ def command_in(done):
     return done.out.splitlines()[-1].strip().removeprefix("sleightless ")
 
 
-def test_the_deal_printed_wins(run):  # noqa: F811
+def test_the_deal_printed_wins(run):
     found = run("find one-handed --outcome 0")
     rows = found.out.split("from the top:\n")[1].split("\n\n")[0]
     assert found.status == 0 and sorted(Pile(rows)) == sorted(STANDARD)
@@ -171,7 +171,7 @@ def test_the_deal_printed_wins(run):  # noqa: F811
         ("twenty-one --set rounds=2 --outcome FAILED", "FAILED at line"),
     ],
 )
-def test_the_command_printed_plays_the_same_run(run, line, outcome):  # noqa: F811
+def test_the_command_printed_plays_the_same_run(run, line, outcome):
     found = run(f"find {line} --seed 1 --out run.json")
     assert f"Outcome  {outcome}" in found.out
     again = json.loads(run(command_in(found) + " --json").out)
@@ -181,12 +181,12 @@ def test_the_command_printed_plays_the_same_run(run, line, outcome):  # noqa: F8
     assert f"Outcome  {outcome}" in run(command_in(found)).out
 
 
-def test_a_tuple_with_a_card_as_typed(run):  # noqa: F811
+def test_a_tuple_with_a_card_as_typed(run):
     own = HEAD + "def own(): return STANDARD.shuffled().top, choose([1, 2]), choose(['up', 'down'])"
     assert "Outcome  (10H, 2, up)" in run("find own.py --outcome '(10H, 2, up)' --trials 1e5", own=own).out
 
 
-def test_json_replays_and_names_the_search(run, tmp_path):  # noqa: F811
+def test_json_replays_and_names_the_search(run, tmp_path):
     text = run("find one-handed --goal max --trials 5000 --seed 4 --json").out
     (tmp_path / "found.json").write_text(text)
     data = json.loads(text)
@@ -196,7 +196,7 @@ def test_json_replays_and_names_the_search(run, tmp_path):  # noqa: F811
         assert f"Outcome  {data['outcome']}\n" in run(f"play one-handed {flags}").out
 
 
-def test_nothing_found(run, tmp_path):  # noqa: F811
+def test_nothing_found(run, tmp_path):
     done = run(
         "find own.py --outcome 0 --trials 2000 --out run.json", own=HEAD + "def die(): return choose([1, 2])"
     )

@@ -7,11 +7,12 @@ from itertools import pairwise, permutations
 from math import comb
 
 import pytest
+from fuzzing.solver import Odometer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sleightless import STANDARD, Card, Pile, chance, choose
-from sleightless.language.decisions import Dealer, dealing
+from sleightless.language.decisions import dealing
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 cards = st.sampled_from([face for card in Pile("AS 2H 2C KD Q -") for face in (card, card.turned())])
@@ -136,37 +137,14 @@ def test_faros_restore_the_deck(out, order):
     assert restored.index(True) + 1 == order
 
 
-class Odometer(Dealer):
-    """Gives every sequence of answers in turn."""
-
-    def __init__(self):
-        self.wheels, self.at = [], 0
-
-    def below(self, n):
-        if self.at == len(self.wheels):
-            self.wheels.append([0, n])
-        self.at += 1
-        return self.wheels[self.at - 1][0]
-
-    def advance(self):
-        while self.wheels and self.wheels[-1][0] + 1 == self.wheels[-1][1]:
-            self.wheels.pop()
-        if self.wheels:
-            self.wheels[-1][0] += 1
-        self.at = 0
-        return bool(self.wheels)
-
-
 def odds(function):
     """The exact distribution of what a function returns."""
     dealer, found = Odometer(), Counter()
     with dealing(dealer):
         while True:
-            result, weight = function(), Fraction(1)
-            for _, n in dealer.wheels:
-                weight /= n
-            found[result] += weight
-            if not dealer.advance():
+            result = function()
+            found[result] += Fraction(1, dealer.weight)
+            if not dealer.turn():
                 return dict(found)
 
 

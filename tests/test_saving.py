@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from estimates import estimate_of
 from every_result import every_result
+from fuzzing.parsers import places
 from user_files import from_cell
 
 import sleightless as sl
@@ -153,13 +154,6 @@ def test_a_damaged_file_is_refused_with_the_cause(old, new, message):
     Path("bad.json").write_text(text.replace(old, new, 1))
     with pytest.raises(BadInput, match=f"bad.json .*{message}"):
         sl.load("bad.json")
-
-
-def places(data):
-    for key, item in data.items() if isinstance(data, dict) else enumerate(data):
-        yield data, key
-        if isinstance(item, dict | list):
-            yield from places(item)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -2,21 +2,18 @@
 
 import json
 import runpy
+import shlex
 import subprocess
 import sys
 
 import pytest
 
 from sleightless import Procedure, catalog, play
-from sleightless.cli import main
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setenv("COLUMNS", "100")
-    return lambda *words: (main(words), *capsys.readouterr())
+def run(run):
+    return lambda *words: run(shlex.join(words))
 
 
 def test_show_gives_the_rules_once_with_parameters_and_source(run):

@@ -8,7 +8,6 @@ from fractions import Fraction
 
 import pytest
 from scipy.stats import chisquare
-from test_cli import run  # noqa: F401
 
 import sleightless as sl
 from sleightless import STANDARD, BadInput, Pile, catalog, procedure
@@ -131,7 +130,7 @@ def test_names():
         sl.simulate(order, shuffle="riffle:10001")
 
 
-def test_the_report_names_the_shuffle(run):  # noqa: F811
+def test_the_report_names_the_shuffle(run):
     line = "simulate one-handed --shuffle overhand:10 --trials 1000"
     assert "replaced by 10 overhand shuffles" in run(line).out
     assert json.loads(run(line + " --json").out)["shuffle"] == "overhand:10"
@@ -144,7 +143,7 @@ def test_mixing_equals_brute_force(n):
     assert sl.mixing(n, riffles=5) == expected
 
 
-def test_mixing_of_a_deck(run, tmp_path):  # noqa: F811
+def test_mixing_of_a_deck(run, tmp_path):
     shown = run("mixing --plot mixing.svg --out mixing.json --out mixing.csv").out
     published = ["0.923733", "0.613550", "0.334061", "0.167159", "0.085420", "0.042946"]
     rows = [line.split()[:2] for line in shown.splitlines()]
@@ -157,7 +156,7 @@ def test_mixing_of_a_deck(run, tmp_path):  # noqa: F811
 
 
 @pytest.mark.parametrize("flags", ["--cards 0", "--cards 1025", "--riffles 41", "--riffles many"])
-def test_mixing_refuses(run, flags):  # noqa: F811
+def test_mixing_refuses(run, flags):
     done = run(f"mixing {flags}")
     assert done.status == 2 and flags.split()[0][2:] in done.err
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 from examples import first_ace, frustration, kruskal_dealt
+from fuzzing import solver
 from fuzzing.solver import every_run
 
 import sleightless as sl
@@ -219,10 +220,10 @@ def test_a_count_with_no_last_outcome_ends_with_close_bounds():
 
 
 @pytest.fixture
-def short_cuts(monkeypatch):
+def short_cuts():
     """Exploring gives way at once, as it does for a large procedure."""
-    explore = solve._Search._explore
-    monkeypatch.setattr(solve._Search, "_explore", lambda self, s: s != solve.FIRST_LOOK and explore(self, s))
+    with solver.short_cuts(folding=True):
+        yield
 
 
 @procedure

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from estimates import estimate_of
-from test_cli import HEAD, run  # noqa: F401
+from test_cli import HEAD
 
 import sleightless as sl
 from sleightless import STANDARD, BadInput, Pile, assume, catalog, chance, choose, procedure
@@ -34,7 +34,7 @@ def said(result):
     return " ".join(repr(result).split())
 
 
-def test_card_one_is_best(run):  # noqa: F811
+def test_card_one_is_best(run):
     done = run("sweep kruskal --over magician=1..10 --out best.json")
     assert done.status == 0
     assert "Best   magician=1, at 85." in done.out and "clearly above every other value." in done.out
@@ -197,12 +197,12 @@ def test_values_as_typed(text, values):
         ("--over court=1..2 --question guess", "'guess' is not a question"),
     ],
 )
-def test_bad_flags(run, flags, message):  # noqa: F811
+def test_bad_flags(run, flags, message):
     done = run(f"sweep kruskal {flags}")
     assert done.status == 2 and message in done.err and not done.out
 
 
-def test_exit_status_and_json(run):  # noqa: F811
+def test_exit_status_and_json(run):
     own = HEAD + "def own(n=1):\n    assert choose(range(n)) < 3"
     assert run("sweep own.py --over n=1..3 --question prove", own=own).status == 0
     assert run("sweep own.py --over n=0..4 --trials 100").status == 1

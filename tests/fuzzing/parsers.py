@@ -96,14 +96,15 @@ def mangled(rng, text):
     return text
 
 
+def places(node):
+    """Each list or dict within some JSON, with each of its keys."""
+    for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+        yield node, key
+        yield from places(node[key])
+
+
 def mangled_json(rng, text):
     """Still JSON, but with a value gone, or changed to another kind or to one from elsewhere in it."""
-
-    def places(node):
-        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
-            yield node, key
-            yield from places(node[key])
-
     everywhere = list(places(record := json.loads(text)))
     (node, key), (other, other_key) = rng.choice(everywhere), rng.choice(everywhere)
     if rng.random() < 0.15:

@@ -1,0 +1,33 @@
+"""The command line, run in this process."""
+
+import io
+import shlex
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from sleightless.cli import main
+
+
+class Done(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line in an empty folder, after writing the .py files given."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setenv("COLUMNS", "100")
+
+    def run(line, typed="", **files):
+        for name, text in files.items():
+            Path(f"{name}.py").write_bytes(text if isinstance(text, bytes) else text.encode())
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        return Done(main(shlex.split(line)), *capsys.readouterr())
+
+    return run
